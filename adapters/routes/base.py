@@ -1,0 +1,46 @@
+"""What every route offers the runner."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import anyio
+from msgspec import Struct
+
+from ...domain.replies import Reply
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    prompt: str
+    max_tokens: int
+    temperature: float | None  # None leaves sampling to the host
+    schema: Mapping[str, Any] | None  # for routes whose models need their answers constrained
+
+
+class Preparing(Struct, frozen=True):
+    """Progress of slow set-up, such as a download. `done` and `total` are bytes."""
+
+    task: str
+    done: int = 0
+    total: int | None = None
+
+
+OnPreparing = Callable[[Preparing], None]
+
+
+class Route(Protocol):
+    """One model behind one route. Building it raises `Refused` if it could never work."""
+
+    slots: anyio.CapacityLimiter
+    """Held from before an ask is logged until its reply is in."""
+
+    async def prepare(self, report: OnPreparing) -> None:
+        """Do any slow set-up, before anything is logged. Raises `Refused` with the fix."""
+        ...
+
+    def parameters(self, request: Request) -> Mapping[str, Any]:
+        """All that `send` passes beside the prompt. It is logged and public."""
+        ...
+
+    async def send(self, request: Request) -> Reply:
+        """One request, never repeated. A failure is a reply too; only cancellation raises."""
+        ...

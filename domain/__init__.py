@@ -1,0 +1,1 @@
+"""Events and rules. Pure: no I/O, clock or randomness."""

@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """A request that cannot be carried out. The message names the cause and the fix."""

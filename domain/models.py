@@ -1,0 +1,52 @@
+"""A model as the operator describes it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+RouteName = Literal[
+    "openrouter",
+    "openai",
+    "anthropic",
+    "gemini",
+    "xai",
+    "ollama",
+    "workers-ai",
+    "compatible",
+    "local",
+    "claude-cli",
+    "codex-cli",
+    "grok-cli",
+    "antigravity-cli",
+]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+_Words = Annotated[str, Meta(min_length=1, max_length=500)]
+_Count = Annotated[int, Meta(gt=0, le=100_000_000)]
+_Price = Annotated[float, Meta(ge=0, le=100_000)]
+
+
+class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    name: _Words
+    lab: _Words
+    route: RouteName
+    model: _Words
+    country: _Words | None = None
+    host: _Words | None = None
+    base_url: _Words | None = None
+    key_env: _Words | None = None
+    effort: Effort | None = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: _Count | None = None
+    context: _Count | None = None
+    timeout_s: Annotated[float, Meta(gt=0, le=86_400)] = 900.0
+    concurrency: _Count | None = None
+    private: bool = False
+    price_in: _Price | None = None  # dollars for a million tokens
+    price_out: _Price | None = None
+
+    def cost(self, input_tokens: int, output_tokens: int) -> int | None:
+        """Billionths of a dollar at the operator's prices, or None without them."""
+        if self.price_in is None or self.price_out is None:
+            return None
+        return round((input_tokens * self.price_in + output_tokens * self.price_out) * 1000)

@@ -1,0 +1,1 @@
+"""The append-only store of events and the texts they commit to."""

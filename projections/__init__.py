@@ -1,0 +1,1 @@
+"""Folds of the log. Everything here can be rebuilt."""
