@@ -1,0 +1,45 @@
+"""Entries as the bytes that are stored, hashed and published."""
+
+from typing import Any, Union
+
+import msgspec
+
+from . import events
+from .events import Entry
+from .formats import FORMATS
+from .limits import EVENT_BYTES
+from .readings import Unreadable
+
+_readings: Any = Union[(Unreadable, *(r for each in FORMATS.values() for r in each.readings))]
+_generic: Any = events
+_events: Any = Union[
+    (
+        events.LogOpened,
+        events.ModelSeated,
+        events.MethodAdopted,
+        events.Asked,
+        _generic.Answered[_readings],
+        events.Failed,
+        events.Paused,
+        events.Resumed,
+        events.RouteChanged,
+        events.ModelExcused,
+        events.Stopped,
+        events.Finished,
+        *(event for each in FORMATS.values() for event in (each.started, *each.events)),
+    )
+]
+_decoder: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(_generic.Entry[_events])
+
+
+def decode(stored: bytes) -> Entry:
+    return _decoder.decode(stored)
+
+
+def encode(entry: Entry) -> bytes:
+    stored = msgspec.json.encode(entry)
+    if len(stored) > EVENT_BYTES:
+        raise ValueError(f"an event of {len(stored):,} bytes is over the limit of {EVENT_BYTES:,}")
+    # An entry that encodes but does not decode would poison the log for good.
+    decode(stored)
+    return stored

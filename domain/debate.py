@@ -1,0 +1,64 @@
+"""The state of one debate, in any format."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, Generic
+
+from msgspec import Struct
+from typing_extensions import TypeVar
+
+from .events import DebateStarted, Paused, Question, Seat
+from .inquiries import Inquiry
+from .readings import Reading
+
+State = TypeVar("State", covariant=True, default=Any)
+
+_NOT_ASKED = Inquiry()
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    PAUSED = "paused"
+    HELD = "held"
+    FINISHED = "finished"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+
+class Debate(Struct, Generic[State], frozen=True, kw_only=True):
+    id: str
+    started: DebateStarted
+    started_at: int
+    version: int
+    position: int  # of its latest event
+    seats: Mapping[str, Seat]
+    inquiries: Mapping[Question, Inquiry]
+    state: State  # the format's own
+    excused: frozenset[str] = frozenset()
+    pause: Paused | None = None
+    ended: Status | None = None
+    cost: int = 0
+
+    @property
+    def status(self) -> Status:
+        if self.ended:
+            return self.ended
+        if self.pause:
+            return Status.PAUSED
+        return Status.RUNNING if self.inquiries else Status.WAITING
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [question for question, inquiry in self.inquiries.items() if inquiry.open]
+
+    def inquiry(self, question: Question) -> Inquiry:
+        return self.inquiries.get(question, _NOT_ASKED)
+
+    def reading(self, question: Question) -> Reading | None:
+        return self.inquiry(question).reading
+
+    def settled(self, question: Question) -> bool:
+        """Whether the question has had all the attempts it will ever get."""
+        inquiry = self.inquiry(question)
+        return inquiry.settled or (question.model in self.excused and not inquiry.open)

@@ -1,0 +1,185 @@
+"""The events that every format shares.
+
+Events are always public. They hold ids, whole numbers, fixed labels and commitments to texts.
+Times are microseconds, and money is billionths of a dollar.
+"""
+
+from enum import StrEnum
+from typing import Annotated, ClassVar, Generic, Literal
+
+from msgspec import Meta, Struct
+from typing_extensions import TypeVar
+
+from .failures import Cause
+from .readings import Reading, ReadingNotes
+from .replies import Usage
+from .texts import Text, TextId
+
+LOG_FORMAT = 1
+
+LABEL_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
+Label = Annotated[str, Meta(pattern=LABEL_PATTERN)]
+
+
+class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of an event."""
+
+
+class Event(Value, frozen=True, tag_field="type"):
+    """A fact. Its tag ends in a version, and a released tag never changes its meaning."""
+
+
+E = TypeVar("E", bound=Event, covariant=True, default=Event)
+R = TypeVar("R", bound=Reading, covariant=True, default=Reading)
+
+
+class Entry(Value, Generic[E], frozen=True):
+    """An event in its place in the log."""
+
+    position: int
+    stream: Label
+    version: int
+    at: int
+    event: E
+    texts: tuple[Text, ...] = ()
+
+    @property
+    def originator_id(self) -> str:
+        return self.stream
+
+    @property
+    def originator_version(self) -> int:
+        return self.version
+
+
+def tag_of(event_type: type[Event]) -> str:
+    return str(event_type.__struct_config__.tag)
+
+
+# The site's own streams
+
+SITE, ROSTER, METHODS = "site", "roster", "methods"
+
+
+class LogOpened(Event, frozen=True, tag="log.opened.v1"):
+    format: int
+
+
+class Seat(Value, frozen=True):
+    profile: TextId  # who the model is and how it is asked
+    settings: TextId  # the same with addresses and paths, for the operator alone
+
+
+class ModelSeated(Event, frozen=True, tag="model.seated.v1"):
+    """A model joined the roster, or its settings changed."""
+
+    model: Label
+    seat: Seat
+    by: TextId
+
+
+class Method(Value, frozen=True):
+    name: Label
+    version: int
+    form: Label  # which of the format's answer shapes the prompts ask for
+    parameters: dict[Label, int]
+    prompts: TextId  # JSON: language, then template name, then template
+
+
+class MethodAdopted(Event, frozen=True, tag="method.adopted.v1"):
+    format: Label
+    method: Method
+    first_debate: int  # it applies from the debate with this number on
+    reason: TextId
+    by: TextId
+
+
+# A debate's stream
+
+
+class DebateStarted(Event, frozen=True, kw_only=True):
+    """Each format extends this with what its debates are about."""
+
+    format: ClassVar[str]
+
+    number: int  # counts debates of all formats, with no gaps
+    edition: int  # of the procedure, the reader and the screen
+    seed: Label
+    language: Label
+    method: Method
+    seats: dict[Label, Seat]
+    title: TextId
+    origin: Literal["operator", "automatic"]
+    by: TextId
+
+
+class Question(Value, frozen=True):
+    step: Label
+    model: Label
+    turn: int = 1  # tells apart one model's questions in one step
+
+
+class Asked(Event, frozen=True, tag="ask.made.v1"):
+    question: Question
+    attempt: int
+    prompt: TextId
+    parameters: TextId
+    reserved: int = 0  # the likely cost, charged if the real one is never known
+
+
+class AttemptEnded(Event, frozen=True, kw_only=True):
+    question: Question
+    attempt: int
+    elapsed: int | None = None
+    usage: Usage = Usage()
+    receipt: TextId | None = None
+    reasoning: TextId | None = None
+
+
+class Answered(AttemptEnded, Generic[R], frozen=True, kw_only=True, tag="ask.answered.v1"):
+    answer: TextId
+    reading: R
+    notes: ReadingNotes = ReadingNotes()
+
+
+class Failed(AttemptEnded, frozen=True, kw_only=True, tag="ask.failed.v1"):
+    cause: Cause
+    partial: TextId | None = None
+    error: TextId | None = None
+    wait: int | None = None  # before any retry; on the site's failure, None needs the operator
+
+
+class PauseReason(StrEnum):
+    BLOCKED = "blocked"
+    INTERRUPTED = "interrupted"
+
+
+class Paused(Event, frozen=True, tag="debate.paused.v1"):
+    reason: PauseReason
+    blocked: dict[Label, Cause] = {}
+
+
+class Resumed(Event, frozen=True, tag="debate.resumed.v1"):
+    by: TextId
+
+
+class RouteChanged(Event, frozen=True, tag="debate.route-changed.v1"):
+    model: Label
+    seat: Seat
+    by: TextId
+
+
+class ModelExcused(Event, frozen=True, tag="debate.model-excused.v1"):
+    """The debate goes on without a model that the site could not ask."""
+
+    model: Label
+    by: TextId
+
+
+class Stopped(Event, frozen=True, tag="debate.stopped.v1"):
+    by: TextId
+    reason: TextId | None = None
+
+
+class Finished(Event, frozen=True, tag="debate.finished.v1"):
+    pass

@@ -1,0 +1,63 @@
+"""What a debate format must provide. The runner and the audit know formats only through this."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypeVar
+
+from msgspec import Struct
+
+from .debate import Debate
+from .events import DebateStarted, Entry, Event, Question
+from .inquiries import Policy
+from .prompts import Part, Templates
+from .reader import Reader
+from .readings import Reading
+from .texts import Draft, Words
+
+State = TypeVar("State")
+
+
+class Decision(Struct, frozen=True):
+    """An event that follows from the log alone, such as the opening of a round."""
+
+    name: str
+
+
+FINISH = Decision("finish")
+
+
+class Format(Protocol[State]):
+    name: str
+    edition: int
+    started: type[DebateStarted]
+    events: Sequence[type[Event]]
+    readings: Sequence[type[Reading]]
+
+    def begin(self, started: DebateStarted) -> State: ...
+
+    def evolve(self, state: State, entry: Entry) -> State:
+        """Fold one of the format's own events. Never reads text."""
+        ...
+
+    def due(self, debate: Debate[State]) -> Sequence[Question | Decision]:
+        """The unsettled questions and the decisions that may happen now. Never reads text."""
+        ...
+
+    def policy(self, debate: Debate[State], question: Question) -> Policy: ...
+
+    def decide(
+        self, debate: Debate[State], decision: Decision, templates: Templates, draft: Draft
+    ) -> Event: ...
+
+    def prompt(
+        self, debate: Debate[State], question: Question, templates: Templates
+    ) -> Sequence[Part]: ...
+
+    def schema(self, debate: Debate[State], question: Question) -> Mapping[str, Any] | None:
+        """A JSON schema for models too small to keep to the prompt's shape unaided."""
+        ...
+
+    def read(
+        self, debate: Debate[State], question: Question, reader: Reader, words: Words
+    ) -> Reading:
+        """Raises `CannotRead`."""
+        ...

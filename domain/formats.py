@@ -1,0 +1,13 @@
+"""The one place where formats are registered."""
+
+from typing import Any
+
+from .debate import Debate
+from .format import Format
+from .solutions.format import Solutions
+
+FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(),)}
+
+
+def format_of(debate: Debate) -> Format[Any]:
+    return FORMATS[debate.started.format]

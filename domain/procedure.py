@@ -1,0 +1,122 @@
+"""The two functions that run every debate: `evolve` and `due`. Neither reads a text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .debate import Debate, Status
+from .events import (
+    Answered,
+    Asked,
+    AttemptEnded,
+    DebateStarted,
+    Entry,
+    Failed,
+    Finished,
+    ModelExcused,
+    Paused,
+    PauseReason,
+    Question,
+    Resumed,
+    RouteChanged,
+    Stopped,
+)
+from .failures import Cause
+from .format import Decision
+from .formats import FORMATS, format_of
+from .inquiries import Inquiry
+
+
+class Ask(Struct, frozen=True):
+    question: Question
+    attempt: int
+    not_before: int
+
+
+Step = Ask | Decision | Paused
+
+
+def fold(entries: Iterable[Entry], debate: Debate | None = None) -> Debate:
+    for entry in entries:
+        debate = evolve(debate, entry) if debate else _begin(entry)
+    if debate is None:
+        raise ValueError("a debate has at least one event")
+    return debate
+
+
+def _begin(entry: Entry) -> Debate:
+    started = entry.event
+    if not isinstance(started, DebateStarted):
+        raise ValueError(f"{entry.stream} does not begin with the start of a debate")
+    return Debate(
+        id=entry.stream,
+        started=started,
+        started_at=entry.at,
+        version=entry.version,
+        position=entry.position,
+        seats=started.seats,
+        inquiries={},
+        state=FORMATS[started.format].begin(started),
+    )
+
+
+def evolve(debate: Debate, entry: Entry) -> Debate:
+    changes = _changes(debate, entry)
+    if isinstance(entry.event, AttemptEnded):
+        changes["cost"] = debate.cost + (entry.event.usage.cost or 0)
+    return replace(debate, version=entry.version, position=entry.position, **changes)
+
+
+def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
+    def updated(question: Question, inquiry: Inquiry) -> dict[str, Any]:
+        return {"inquiries": {**debate.inquiries, question: inquiry}}
+
+    match event := entry.event:
+        case Asked(question=question):
+            return updated(question, debate.inquiry(question).asked(event))
+        case Answered(question=question):
+            return updated(question, debate.inquiry(question).answered(event, entry.position))
+        case Failed(question=question):
+            policy = format_of(debate).policy(debate, question)
+            return updated(question, debate.inquiry(question).failed(event, entry.at, policy))
+        case Paused():
+            return {"pause": event}
+        case Resumed():
+            inquiries = {q: inquiry.unblocked() for q, inquiry in debate.inquiries.items()}
+            return {"pause": None, "inquiries": inquiries}
+        case RouteChanged():
+            return {"seats": {**debate.seats, event.model: event.seat}}
+        case ModelExcused():
+            return {"excused": debate.excused | {event.model}}
+        case Stopped():
+            return {"ended": Status.STOPPED, "pause": None}
+        case Finished():
+            return {"ended": Status.FINISHED}
+        case _:
+            return {"state": format_of(debate).evolve(debate.state, entry)}
+
+
+def due(debate: Debate) -> list[Step]:
+    """What may happen now."""
+    if debate.pause or debate.ended is Status.STOPPED:
+        return []
+    steps: list[Step] = []
+    blocked: dict[str, Cause] = {}
+    for wanted in format_of(debate).due(debate):
+        if isinstance(wanted, Decision):
+            steps.append(wanted)
+        elif (inquiry := debate.inquiry(wanted)).blocked:
+            blocked[wanted.model] = inquiry.blocked
+        elif not inquiry.open:
+            steps.append(Ask(wanted, inquiry.attempts + 1, inquiry.not_before))
+    # One model's trouble pauses the debate only once the others have done all they can.
+    if blocked and not steps and not debate.open_questions:
+        return [Paused(PauseReason.BLOCKED, blocked)]
+    return steps
+
+
+def has_work(debate: Debate) -> bool:
+    """Whether resuming the debate would do anything."""
+    return bool(debate.open_questions or debate.pause or due(debate))

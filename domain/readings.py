@@ -1,0 +1,66 @@
+"""What reading an answer leaves in the log, whatever the format."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from .texts import TextId
+
+
+class Tolerance(StrEnum):
+    FENCE = "fenced_block"
+    PROSE = "prose_around"
+    LINE_BREAKS = "raw_line_breaks"
+    FINAL_BRACE = "missing_final_brace"
+    STRAY_COMMA = "stray_comma"
+    LABEL = "label_spelling"
+    NUMBER_AS_STRING = "number_as_string"
+    SEVERAL_OBJECTS = "several_objects"
+
+
+class Flaw(StrEnum):
+    NO_OBJECT = "no_object"
+    WRONG_SHAPE = "wrong_shape"
+    MALFORMED = "malformed"
+    CUT = "cut"
+    DUPLICATE_KEY = "duplicate_key"
+    EMPTY_FIELD = "empty_required_field"
+    BROKEN_CHARACTER = "broken_character"
+    TOO_DEEP = "nested_over_64_levels"
+    TOO_MANY_OBJECTS = "over_200_objects"
+
+
+class CannotRead(Exception):
+    def __init__(self, flaw: Flaw) -> None:
+        super().__init__(flaw)
+        self.flaw = flaw
+
+
+class Aside(Struct, frozen=True, forbid_unknown_fields=True):
+    """A span of the raw answer, in code points, that is not posted."""
+
+    kind: Literal["prose", "draft", "reasoning"]
+    start: int
+    end: int
+
+
+class ReadingNotes(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    tolerances: tuple[Tolerance, ...] = ()
+    asides: tuple[Aside, ...] = ()
+    unused_keys: TextId | None = None  # JSON: a list of paths
+
+
+class Reading(
+    Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="type"
+):
+    """All that the procedure needs from an answer, measured once."""
+
+    def posts(self) -> Mapping[str, tuple[TextId, ...]]:
+        """The texts of each post that the answer makes, by the post's name."""
+        return {}
+
+
+class Unreadable(Reading, frozen=True, tag="unreadable.v1"):
+    flaw: Flaw

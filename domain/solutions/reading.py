@@ -1,0 +1,116 @@
+"""Reads the three kinds of answer in a solutions debate."""
+
+from string import ascii_uppercase
+from typing import Any
+
+from ..events import Question
+from ..json_objects import JsonObject
+from ..posting import Unposted, check_post
+from ..reader import Reader, as_list, as_object
+from ..readings import CannotRead, Flaw, Reading
+from ..texts import TextId, Words
+from .events import CRITIQUE, PROPOSE, Choice, CritiqueRead, RepliesRead, ReplyRead, SolutionRead
+from .state import CRITERIA, KINDS, Rounds
+
+_MOST_SOURCES = 3
+
+
+def read(rounds: Rounds, question: Question, reader: Reader, words: Words) -> Reading:
+    answer = _Answer(rounds, reader, words)
+    if question.step == PROPOSE:
+        return answer.solution()
+    if question.step == CRITIQUE:
+        return answer.critique()
+    return answer.replies(len(rounds.invitation(question).criticisms))
+
+
+class _Answer:
+    def __init__(self, rounds: Rounds, reader: Reader, words: Words) -> None:
+        self._rounds = rounds
+        self._reader = reader
+        issue = rounds.issue
+        self._issue = "\n".join(words(t) for t in (issue.title, issue.summary, issue.details) if t)
+
+    def solution(self) -> SolutionRead:
+        reader, form = self._reader, self._rounds.form
+        value = reader.find(
+            ("title", "kind", *form.fields, "sources"),
+            lambda found: "title" in found and any(name in found for name in form.posted_fields),
+        )
+        title = reader.required(value, "title")
+        fields = {name: text for name in form.fields if (text := reader.text(value, name))}
+        posted = [fields[name] for name in form.posted_fields if name in fields]
+        if not posted:
+            raise CannotRead(Flaw.EMPTY_FIELD)
+        unposted, match = check_post(
+            [title, *posted], self._issue, self._rounds.parameter("post_characters")
+        )
+        if not unposted and len(title) > self._rounds.parameter("title_characters"):
+            unposted = Unposted.TOO_LONG
+        return SolutionRead(
+            title=reader.keep(title, match),
+            kind=reader.label(reader.text(value, "kind"), KINDS),
+            fields={name: reader.keep(text, match) for name, text in fields.items()},
+            sources=tuple(reader.keep(link, match) for link in self._sources(value)),
+            words=sum(len(text.split()) for text in fields.values()),
+            posted_words=sum(len(text.split()) for text in posted),
+            posted_characters=sum(map(len, posted)),
+            unposted=unposted,
+        )
+
+    def _sources(self, value: JsonObject) -> list[str]:
+        listed = as_list(value.get("sources")) or []
+        links = [each.strip() for each in listed if isinstance(each, str) and each.strip()]
+        if len(links[:_MOST_SOURCES]) < len(listed) or (value.get("sources") and not listed):
+            self._reader.leave_out("sources")
+        return links[:_MOST_SOURCES]
+
+    def critique(self) -> CritiqueRead:
+        reader, roles = self._reader, self._rounds.form.choices
+        value = reader.find(
+            roles,
+            lambda found: all(isinstance(found.get(r), dict) for r in ("strongest", "weakest")),
+        )
+        choices: dict[Any, Choice] = {}
+        for role in roles:
+            if choice := self._choice(role, value.get(role)):
+                choices[role] = choice
+            elif value.get(role):
+                reader.leave_out(role)
+        written = reader.text(value["strongest"], "decidedBy", "strongest.")
+        criterion: Any = reader.label(written, CRITERIA)
+        return CritiqueRead(choices=choices, decided_by=criterion)
+
+    def _choice(self, role: str, given: object) -> Choice | None:
+        reader, value, path = self._reader, as_object(given) or {}, f"{role}."
+        if role == "original":
+            written, why = reader.text(value, "id", path), reader.text(value, "why", path)
+            if not written:
+                return None
+        else:
+            written, why = reader.required(value, "id"), reader.required(value, "why")
+        extra = ("decidedBy",) if role == "strongest" else ()
+        reader.allow_only(value, ("id", "why", *extra), path)
+        letter = reader.label(written, ascii_uppercase)
+        return Choice(letter, *self._post(why)) if why else Choice(letter)
+
+    def replies(self, criticisms: int) -> RepliesRead:
+        reader = self._reader
+        value = reader.find(("replies",), lambda found: isinstance(found.get("replies"), list))
+        replies: dict[int, ReplyRead] = {}
+        for index, given in enumerate(value["replies"]):
+            item, path = as_object(given) or {}, f"replies[{index}]"
+            number, text = reader.number(item.get("critique")), item.get("reply")
+            wanted = number is not None and 1 <= number <= criticisms and number not in replies
+            if number and wanted and isinstance(text, str) and text.strip():
+                reader.allow_only(item, ("critique", "reply"), f"{path}.")
+                replies[number] = ReplyRead(number, *self._post(text.strip()))
+            else:
+                reader.leave_out(path)
+        if not replies:
+            raise CannotRead(Flaw.EMPTY_FIELD)
+        return RepliesRead(tuple(replies.values()))
+
+    def _post(self, text: str) -> tuple[TextId, Unposted | None]:
+        unposted, _ = check_post([text], self._issue, self._rounds.parameter("post_characters"))
+        return self._reader.keep(text), unposted

@@ -1,0 +1,150 @@
+"""What the readings add up to: solutions, choices, replies and the pick. No text is read."""
+
+from collections import Counter
+from enum import StrEnum
+from string import ascii_uppercase
+
+from msgspec import Struct
+
+from ..events import Question
+from ..posting import Unposted
+from ..texts import TextId
+from .events import CRITIQUE, PROPOSE, CritiqueRead, RepliesRead, ReplyRead, SolutionRead
+from .state import SolutionsDebate, reply_question
+
+
+class Solution(Struct, frozen=True):
+    model: str
+    question: Question  # whose answer is used
+    read: SolutionRead
+    over_cap: bool
+
+    @property
+    def posted(self) -> bool:
+        return self.read.unposted is None
+
+
+class Uncounted(StrEnum):
+    OWN = "own_solution"
+    UNKNOWN = "unknown_letter"
+    BOTH = "named_strongest_and_weakest"
+
+
+class Vote(Struct, frozen=True, kw_only=True):
+    """One of a judge's choices, traced from its letter to an author."""
+
+    judge: str
+    role: str
+    letter: str | None
+    author: str | None
+    why: TextId | None
+    unposted: Unposted | None
+    uncounted: Uncounted | None
+
+    @property
+    def is_comment(self) -> bool:
+        return self.role != "original" and self.author is not None and self.unposted is None
+
+
+class Tally(Struct, frozen=True):
+    counts: dict[str, int]
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def most(self) -> int:
+        return max(self.counts.values(), default=0)
+
+    @property
+    def leaders(self) -> list[str]:
+        return sorted(author for author, count in self.counts.items() if count == self.most)
+
+
+def is_over_cap(debate: SolutionsDebate, read: SolutionRead) -> bool:
+    return read.words > debate.state.parameter("word_cap")
+
+
+def proposal_due(debate: SolutionsDebate, model: str) -> Question | None:
+    """The first question, or the second for a solution over the cap. Never a third."""
+    first, second = Question(PROPOSE, model), Question(PROPOSE, model, turn=2)
+    if not debate.settled(first):
+        return first
+    read = debate.reading(first)
+    if isinstance(read, SolutionRead) and is_over_cap(debate, read) and not debate.settled(second):
+        return second
+    return None
+
+
+def solution_of(debate: SolutionsDebate, model: str) -> Solution | None:
+    first, second = Question(PROPOSE, model), Question(PROPOSE, model, turn=2)
+    again = debate.reading(second)
+    if isinstance(again, SolutionRead) and not is_over_cap(debate, again) and not again.unposted:
+        return Solution(model, second, again, over_cap=False)
+    read = debate.reading(first)
+    still_asking = debate.ended is None and proposal_due(debate, model)
+    if isinstance(read, SolutionRead) and not still_asking:
+        return Solution(model, first, read, is_over_cap(debate, read))
+    return None
+
+
+def solutions(debate: SolutionsDebate) -> list[Solution]:
+    return [found for model in debate.seats if (found := solution_of(debate, model))]
+
+
+def votes(debate: SolutionsDebate) -> list[Vote]:
+    judges = debate.state.critiques.ring if debate.state.critiques else ()
+    return [vote for judge in judges for vote in votes_of(debate, judge)]
+
+
+def votes_of(debate: SolutionsDebate, judge: str) -> list[Vote]:
+    read = debate.reading(Question(CRITIQUE, judge))
+    if not isinstance(read, CritiqueRead):
+        return []
+    authors = dict(zip(ascii_uppercase, debate.state.order_for(judge), strict=False))
+    contradicts = read.choices["strongest"].letter == read.choices["weakest"].letter
+    found: list[Vote] = []
+    for role, choice in read.choices.items():
+        author = authors.get(choice.letter or "")
+        uncounted = None
+        if author is None:
+            uncounted = Uncounted.UNKNOWN
+        elif author == judge:
+            uncounted = Uncounted.OWN
+        elif contradicts and role != "original":
+            uncounted = Uncounted.BOTH
+        found.append(
+            Vote(
+                judge=judge,
+                role=role,
+                letter=choice.letter,
+                author=author,
+                why=choice.why,
+                unposted=choice.unposted,
+                uncounted=uncounted,
+            )
+        )
+    return found
+
+
+def tally(cast: list[Vote], role: str) -> Tally:
+    return Tally(Counter(v.author for v in cast if v.role == role and v.author and not v.uncounted))
+
+
+def criticisms(cast: list[Vote]) -> list[Vote]:
+    """The comments that their targets are asked to answer."""
+    return [v for v in cast if v.role == "weakest" and v.is_comment and not v.uncounted]
+
+
+def reply_to(debate: SolutionsDebate, vote: Vote) -> tuple[Question, ReplyRead | None] | None:
+    """The question that put this criticism to its target, and the reply if one came."""
+    for invitation in debate.state.invitations:
+        critics = [criticism.critic for criticism in invitation.criticisms]
+        if vote.role == "weakest" and invitation.author == vote.author and vote.judge in critics:
+            question = reply_question(invitation)
+            read = debate.reading(question)
+            replies = read.replies if isinstance(read, RepliesRead) else ()
+            number = critics.index(vote.judge) + 1
+            return question, next((each for each in replies if each.criticism == number), None)
+    return None

@@ -1,0 +1,27 @@
+"""Checks on words that a person typed."""
+
+import re
+
+from .errors import Refused
+from .posting import CONTROL_CHARACTERS
+
+_NOT_UNICODE = re.compile("[\ud800-\udfff]")  # how Python carries bytes that were not UTF-8
+
+
+def checked(what: str, words: str, most_characters: int, *, required: bool = False) -> str:
+    words = words.strip()
+    if required and not words:
+        raise Refused(f"{what} is empty. Write a few words there.")
+    if len(words) > most_characters:
+        raise Refused(
+            f"{what}: {len(words):,} characters is over the limit of {most_characters:,}. "
+            "Shorten it."
+        )
+    if _NOT_UNICODE.search(words):
+        raise Refused(f"{what}: some bytes are not UTF-8 text. Save or type it as UTF-8.")
+    if control := CONTROL_CHARACTERS.search(words):
+        raise Refused(
+            f"{what}: character {control.start() + 1:,} is the control character "
+            f"U+{ord(control[0]):04X}. Remove it."
+        )
+    return words
