@@ -1,1 +1,1 @@
-"""Models run in this process by llama.cpp."""
+"""Models run on this machine by llama.cpp."""

@@ -1,0 +1,80 @@
+"""The child process that holds one model and answers chat requests."""
+
+import importlib
+import os
+import secrets
+from typing import Any
+
+import msgspec
+
+from ....domain.replies import Usage
+from .child import Parent
+from .messages import Delta, Failed, Finished, Load, Loaded
+
+_ERRORS_ONLY = 1
+
+
+def main() -> None:
+    parent = Parent()
+    try:
+        server = _start(msgspec.json.decode(parent.hear(), type=Load))
+    except (ImportError, RuntimeError) as error:
+        parent.tell(Failed(str(error), "import" if isinstance(error, ImportError) else "load"))
+        return
+    parent.tell(Loaded())
+    while True:
+        parent.tell(_answer(server, msgspec.json.decode(parent.hear()), parent))
+
+
+def _start(load: Load) -> Any:
+    engine: Any = importlib.import_module("xllamacpp")  # it ships no types
+    settings = engine.CommonParams()
+    settings.model.path = load.path
+    settings.n_ctx = load.context
+    settings.n_parallel = 1
+    settings.ctx_shift = False
+    settings.fit_params = False  # it may shrink the context to fit the memory
+    settings.cache_ram_mib = 0  # or up to 8 GB of old prompts are kept
+    settings.verbosity = _ERRORS_ONLY
+    if hasattr(os, "sched_getaffinity"):
+        # The engine counts the machine's cores, and crawls when it may use fewer.
+        allowed = len(os.sched_getaffinity(0))
+        if allowed < (os.cpu_count() or 1):
+            settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = allowed
+    # The engine always opens an HTTP port. Nobody is given this key.
+    settings.hostnames = ["127.0.0.1"]
+    settings.api_keys = [secrets.token_urlsafe(32)]
+    settings.model_alias = {"local"}  # or the port may show the file's path
+    settings.ui = False
+    settings.endpoint_slots = False
+    settings.offline = True
+    return engine.Server(settings)
+
+
+def _answer(server: Any, body: dict[str, Any], parent: Parent) -> Finished | Failed:
+    reason: str | None = None
+    usage = Usage()
+    failed: Failed | None = None
+
+    def receive(chunk: dict[str, Any]) -> None:
+        nonlocal reason, usage, failed
+        if error := chunk.get("error"):
+            failed = Failed(error["message"], error["type"])
+        if counts := chunk.get("usage"):
+            usage = Usage(counts["prompt_tokens"], counts["completion_tokens"])
+        for choice in chunk.get("choices", ()):
+            reason = choice["finish_reason"] or reason
+            delta = choice["delta"]
+            parent.tell(Delta(delta.get("content") or "", delta.get("reasoning_content") or ""))
+
+    try:
+        server.handle_chat_completions(body, receive)
+    except ValueError as error:
+        return Failed(str(error), "invalid_request_error")
+    except RuntimeError as error:
+        return Failed(str(error))
+    return failed or Finished(reason, usage)
+
+
+if __name__ == "__main__":
+    main()
