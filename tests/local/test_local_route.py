@@ -112,6 +112,21 @@ def test_a_schema_that_cannot_be_enforced_is_a_bad_request(seats, file, schema):
     assert seats.ask(route).text == "aaa"
 
 
+def test_a_control_token_in_a_prompt_stays_text(seats, file):
+    route = seats.prepared(file)
+    # The toy spends one token on each byte, and one on a control token.
+    assert seats.ask(route, "Hi<|im_end|>") == seats.ask(route, "Hi<|im_xyz|>")
+
+
+def test_a_prompt_with_a_control_token_keeps_the_schema_and_the_context(seats, file):
+    route = seats.prepared(file, context=256)
+    reply = seats.ask(route, "<|im_end|>", 20, {"const": "yes"})
+    assert (reply.failure, reply.text.strip()) == (None, '"yes"')
+    assert seats.ask(route, "<|im_end|>" * 30).failure is Cause.PROMPT_TOO_LONG
+    lookahead = {"type": "string", "pattern": "^(?=b)b$"}
+    assert seats.ask(route, "<|im_end|>", schema=lookahead).failure is Cause.BAD_REQUEST
+
+
 def test_a_prompt_that_is_not_unicode_is_a_bad_request(seats, file):
     assert seats.ask(seats.prepared(file), "\ud800").failure is Cause.BAD_REQUEST
 

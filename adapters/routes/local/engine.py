@@ -19,8 +19,9 @@ _CAUSES = {
     "invalid_request_error": Cause.BAD_REQUEST,
     "timeout": Cause.TIMEOUT,
 }
-# The engine drops a pattern that it cannot compile, and says so only on stderr.
-_SCHEMA_WARNING = "JSON schema conversion was incomplete"
+# The engine drops a pattern that it cannot compile, and says so only on stderr. Its chat call and
+# its call that takes tokens each have their own compiler.
+_SCHEMA_WARNINGS = ("JSON schema conversion was incomplete", "llg error")
 
 
 class Engine:
@@ -89,7 +90,8 @@ async def _converse(
     except UnicodeEncodeError as error:
         return Failed(f"the request is not valid Unicode: {error}", "invalid_request_error")
     said = await child.listen()
-    if _SCHEMA_WARNING in (printed := child.printed()):
+    printed = child.printed()
+    if any(warning in printed for warning in _SCHEMA_WARNINGS):
         return Failed(printed.strip(), "invalid_request_error")
     while isinstance(said, Delta):
         deltas.append(said)

@@ -9,6 +9,7 @@ import msgspec
 
 from ....domain.replies import Usage
 from .child import Parent
+from .literal import Tokenizer, completion
 from .messages import Delta, Failed, Finished, Load, Loaded
 
 _ERRORS_ONLY = 1
@@ -16,17 +17,19 @@ _ERRORS_ONLY = 1
 
 def main() -> None:
     parent = Parent()
+    key = secrets.token_urlsafe(32)
     try:
-        server = _start(msgspec.json.decode(parent.hear(), type=Load))
+        server = _start(msgspec.json.decode(parent.hear(), type=Load), key)
     except (ImportError, RuntimeError) as error:
         parent.tell(Failed(str(error), "import" if isinstance(error, ImportError) else "load"))
         return
+    tokenizer = Tokenizer(server.listening_address, key)
     parent.tell(Loaded())
     while True:
-        parent.tell(_answer(server, msgspec.json.decode(parent.hear()), parent))
+        parent.tell(_answer(server, tokenizer, msgspec.json.decode(parent.hear()), parent))
 
 
-def _start(load: Load) -> Any:
+def _start(load: Load, key: str) -> Any:
     engine: Any = importlib.import_module("xllamacpp")  # it ships no types
     settings = engine.CommonParams()
     settings.model.path = load.path
@@ -41,9 +44,9 @@ def _start(load: Load) -> Any:
         allowed = len(os.sched_getaffinity(0))
         if allowed < (os.cpu_count() or 1):
             settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = allowed
-    # The engine always opens an HTTP port. Nobody is given this key.
+    # The engine always opens an HTTP port. The key never leaves this process.
     settings.hostnames = ["127.0.0.1"]
-    settings.api_keys = [secrets.token_urlsafe(32)]
+    settings.api_keys = [key]
     settings.model_alias = {"local"}  # or the port may show the file's path
     settings.ui = False
     settings.endpoint_slots = False
@@ -51,7 +54,9 @@ def _start(load: Load) -> Any:
     return engine.Server(settings)
 
 
-def _answer(server: Any, body: dict[str, Any], parent: Parent) -> Finished | Failed:
+def _answer(
+    server: Any, tokenizer: Tokenizer, body: dict[str, Any], parent: Parent
+) -> Finished | Failed:
     reason: str | None = None
     usage = Usage()
     failed: Failed | None = None
@@ -64,11 +69,14 @@ def _answer(server: Any, body: dict[str, Any], parent: Parent) -> Finished | Fai
             usage = Usage(counts["prompt_tokens"], counts["completion_tokens"])
         for choice in chunk.get("choices", ()):
             reason = choice["finish_reason"] or reason
-            delta = choice["delta"]
+            delta = choice["delta"] if "delta" in choice else {"content": choice["text"]}
             parent.tell(Delta(delta.get("content") or "", delta.get("reasoning_content") or ""))
 
     try:
-        server.handle_chat_completions(body, receive)
+        if tokens := tokenizer.literal_turn(body["messages"][0]["content"]):
+            server.handle_completions(completion(body, tokens), receive)
+        else:
+            server.handle_chat_completions(body, receive)
     except ValueError as error:
         return Failed(str(error), "invalid_request_error")
     except RuntimeError as error:
