@@ -37,9 +37,12 @@ def decode(stored: bytes) -> Entry:
 
 
 def encode(entry: Entry) -> bytes:
-    stored = msgspec.json.encode(entry)
+    return msgspec.json.encode(entry)
+
+
+def check(entry: Entry) -> None:
+    """An entry that is too large for a tile, or does not decode, would poison the log for good."""
+    stored = encode(entry)
     if len(stored) > EVENT_BYTES:
         raise ValueError(f"an event of {len(stored):,} bytes is over the limit of {EVENT_BYTES:,}")
-    # An entry that encodes but does not decode would poison the log for good.
     decode(stored)
-    return stored

@@ -112,6 +112,10 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     origin: Literal["operator", "automatic"]
     by: TextId
 
+    @property
+    def debate_id(self) -> str:
+        return f"{self.format}-{self.number}"
+
 
 class Question(Value, frozen=True):
     step: Label

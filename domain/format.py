@@ -28,6 +28,7 @@ FINISH = Decision("finish")
 class Format(Protocol[State]):
     name: str
     edition: int
+    default_method: str
     started: type[DebateStarted]
     events: Sequence[type[Event]]
     readings: Sequence[type[Reading]]
@@ -40,6 +41,10 @@ class Format(Protocol[State]):
 
     def due(self, debate: Debate[State]) -> Sequence[Question | Decision]:
         """The unsettled questions and the decisions that may happen now. Never reads text."""
+        ...
+
+    def questions(self, debate: Debate[State]) -> Sequence[Question]:
+        """Every question that has been called for so far, settled or not. Never reads text."""
         ...
 
     def policy(self, debate: Debate[State], question: Question) -> Policy: ...

@@ -120,3 +120,9 @@ def due(debate: Debate) -> list[Step]:
 def has_work(debate: Debate) -> bool:
     """Whether resuming the debate would do anything."""
     return bool(debate.open_questions or debate.pause or due(debate))
+
+
+def passed_over(debate: Debate) -> list[Question]:
+    """The questions that went unanswered because the debate went on without their model."""
+    questions = format_of(debate).questions(debate)
+    return [q for q in questions if debate.settled(q) and not debate.inquiry(q).settled]

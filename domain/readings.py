@@ -31,6 +31,23 @@ class Flaw(StrEnum):
     TOO_DEEP = "nested_over_64_levels"
     TOO_MANY_OBJECTS = "over_200_objects"
 
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    Flaw.NO_OBJECT: "it holds no JSON object",
+    Flaw.WRONG_SHAPE: "its JSON is not of the shape asked for",
+    Flaw.MALFORMED: "its JSON is malformed",
+    Flaw.CUT: "its JSON is cut off",
+    Flaw.DUPLICATE_KEY: "a key appears twice",
+    Flaw.EMPTY_FIELD: "a required field is empty",
+    Flaw.BROKEN_CHARACTER: "it holds half of a character",
+    Flaw.TOO_DEEP: "it is nested over the limit of 64 levels",
+    Flaw.TOO_MANY_OBJECTS: "it is over the limit of 200 objects and tags",
+}
+
 
 class CannotRead(Exception):
     def __init__(self, flaw: Flaw) -> None:

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from .debate import Debate
-from .events import Answered, Asked, Event, Failed, Finished, Question
+from .debate import Debate, Status
+from .events import Answered, Asked, Event, Failed, Finished, Paused, PauseReason, Question
 from .failures import Cause, Outcome
 from .format import FINISH, Decision
 from .formats import format_of
+from .methods import source_of
 from .models import Model
+from .procedure import has_work
 from .prompts import Templates, add_parts
 from .reader import Reader
 from .readings import CannotRead, Reading, ReadingNotes, Unreadable
@@ -23,9 +24,7 @@ _LIKELY_OUTPUT_TOKENS = 4_000
 
 
 def templates_of(debate: Debate, words: Words) -> Templates:
-    prompts = words(debate.started.method.prompts)
-    by_language = msgspec.json.decode(prompts, type=dict[str, dict[str, str]])
-    return Templates(by_language[debate.started.language])
+    return Templates(source_of(debate.started.method, words).prompts[debate.started.language])
 
 
 def decide(debate: Debate, decision: Decision, templates: Templates, draft: Draft) -> Event:
@@ -109,12 +108,22 @@ def priced(reply: Reply, model: Model, reserved: int) -> Reply:
     return replace(reply, usage=replace(usage, cost=cost))
 
 
-def interrupted(asked: Asked) -> Failed:
-    """Closes an ask whose answer nobody is waiting for any more."""
-    return Failed(
-        question=asked.question,
-        attempt=asked.attempt,
-        usage=Usage(cost=asked.reserved or None),
-        cause=Cause.INTERRUPTED,
-        wait=0,
-    )
+def close_open_asks(debate: Debate) -> list[Failed]:
+    """Outcomes for the asks whose answers nobody is waiting for any more."""
+    return [
+        Failed(
+            question=asked.question,
+            attempt=asked.attempt,
+            usage=Usage(cost=asked.reserved or None),
+            cause=Cause.INTERRUPTED,
+            wait=0,
+        )
+        for inquiry in debate.inquiries.values()
+        if (asked := inquiry.open)
+    ]
+
+
+def wind_down(debate: Debate) -> list[Event]:
+    """What a runner logs on leaving a debate, whether or not it is over."""
+    cut_short = has_work(debate) and not debate.pause and debate.ended is not Status.STOPPED
+    return [*close_open_asks(debate), *([Paused(PauseReason.INTERRUPTED)] if cut_short else [])]

@@ -11,6 +11,7 @@ from .screen import KeyRemover, Match, screen
 
 TextId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 SALT_BYTES = 32
+ERASED = "[redacted]"  # stands in a prompt for a text that is gone
 
 Words = Callable[[TextId], str]
 """Looks a text up. Only prompts and readings may use one: procedure and totals never do."""
@@ -67,3 +68,8 @@ class Draft:
 
     def add_json(self, value: object, *, private: bool = False) -> TextId:
         return self.add(msgspec.json.encode(value).decode(), kind="json", private=private)
+
+    def beside(self, words: Words) -> Words:
+        """Looks texts up here first, since these are not in the log yet."""
+        own = {new.text.id: new.body for new in self.texts}
+        return lambda text: own[text].decode() if text in own else words(text)

@@ -2,6 +2,7 @@
 
 import re
 
+from . import limits
 from .errors import Refused
 from .posting import CONTROL_CHARACTERS
 
@@ -25,3 +26,11 @@ def checked(what: str, words: str, most_characters: int, *, required: bool = Fal
             f"U+{ord(control[0]):04X}. Remove it."
         )
     return words
+
+
+def checked_name(by: str) -> str:
+    return checked("The name given with --by", by, limits.NAME_CHARACTERS, required=True)
+
+
+def checked_reason(reason: str) -> str:
+    return checked("The reason", reason, limits.REASON_CHARACTERS, required=True)

@@ -13,6 +13,7 @@ class Reason(StrEnum):
     FILE_PATH = "file_path"
     PHONE = "phone"
     PRIVATE = "private"
+    MISSING = "missing"
 
     @property
     def explanation(self) -> str:
@@ -25,6 +26,7 @@ _EXPLANATIONS = {
     Reason.FILE_PATH: "the privacy screen found a file path",
     Reason.PHONE: "the privacy screen found a phone number",
     Reason.PRIVATE: "it may describe the operator's account or machine",
+    Reason.MISSING: "it is missing from the log",
 }
 
 

@@ -29,6 +29,7 @@ from .state import Rounds, SolutionsDebate
 class Solutions:
     name = SolutionsStarted.format
     edition = 1
+    default_method = "mechanism"
     started: type[DebateStarted] = SolutionsStarted
     events: Sequence[type[Event]] = (CritiquesOpened, RepliesOpened)
     readings: Sequence[type[Reading]] = (SolutionRead, CritiqueRead, RepliesRead)
@@ -48,6 +49,9 @@ class Solutions:
 
     def due(self, debate: SolutionsDebate) -> Sequence[Question | Decision]:
         return rounds.due(debate)
+
+    def questions(self, debate: SolutionsDebate) -> Sequence[Question]:
+        return rounds.questions(debate)
 
     def policy(self, debate: SolutionsDebate, question: Question) -> Policy:
         is_second = question.step == PROPOSE and question.turn > 1

@@ -28,3 +28,8 @@ class Issue(Struct, frozen=True):
             checked("The issue's category", self.category, limits.TITLE_CHARACTERS),
             country,
         )
+
+    def texts(self) -> dict[str, str]:
+        """The parts in words that the issue has."""
+        names = ("title", "summary", "details", "category")
+        return {name: words for name in names if (words := getattr(self, name))}

@@ -29,6 +29,14 @@ class Uncounted(StrEnum):
     UNKNOWN = "unknown_letter"
     BOTH = "named_strongest_and_weakest"
 
+    @property
+    def explanation(self) -> str:
+        return {
+            Uncounted.OWN: "the judge chose its own solution",
+            Uncounted.UNKNOWN: "the judge named no solution that it was shown",
+            Uncounted.BOTH: "the judge named it both strongest and weakest",
+        }[self]
+
 
 class Vote(Struct, frozen=True, kw_only=True):
     """One of a judge's choices, traced from its letter to an author."""
@@ -66,15 +74,17 @@ def is_over_cap(debate: SolutionsDebate, read: SolutionRead) -> bool:
     return read.words > debate.state.parameter("word_cap")
 
 
-def proposal_due(debate: SolutionsDebate, model: str) -> Question | None:
-    """The first question, or the second for a solution over the cap. Never a third."""
-    first, second = Question(PROPOSE, model), Question(PROPOSE, model, turn=2)
-    if not debate.settled(first):
-        return first
+def proposal_questions(debate: SolutionsDebate, model: str) -> list[Question]:
+    """The first question, and a second for a solution over the cap. Never a third."""
+    first = Question(PROPOSE, model)
     read = debate.reading(first)
-    if isinstance(read, SolutionRead) and is_over_cap(debate, read) and not debate.settled(second):
-        return second
-    return None
+    if isinstance(read, SolutionRead) and is_over_cap(debate, read):
+        return [first, Question(PROPOSE, model, turn=2)]
+    return [first]
+
+
+def proposal_due(debate: SolutionsDebate, model: str) -> Question | None:
+    return next((q for q in proposal_questions(debate, model) if not debate.settled(q)), None)
 
 
 def solution_of(debate: SolutionsDebate, model: str) -> Solution | None:

@@ -9,7 +9,16 @@ from ..shuffle import shuffled
 from ..texts import Draft
 from .events import CRITIQUE, Criticism, CritiquesOpened, Invitation, RepliesOpened
 from .prompts import card
-from .results import Solution, Vote, criticisms, proposal_due, reply_to, solutions, votes
+from .results import (
+    Solution,
+    Vote,
+    criticisms,
+    proposal_due,
+    proposal_questions,
+    reply_to,
+    solutions,
+    votes,
+)
 from .state import SolutionsDebate, reply_question
 
 OPEN_CRITIQUES = Decision("open_critiques")
@@ -31,6 +40,15 @@ def due(debate: SolutionsDebate) -> Sequence[Question | Decision]:
     elif len(_posted(debate)) >= FEWEST_TO_JUDGE:
         return [OPEN_CRITIQUES]
     return [] if debate.ended else [FINISH]
+
+
+def questions(debate: SolutionsDebate) -> list[Question]:
+    rounds = debate.state
+    return [
+        *(asked for model in debate.seats for asked in proposal_questions(debate, model)),
+        *(Question(CRITIQUE, j) for j in (rounds.critiques.ring if rounds.critiques else ())),
+        *map(reply_question, rounds.invitations),
+    ]
 
 
 def open_critiques(debate: SolutionsDebate, templates: Templates, draft: Draft) -> CritiquesOpened:

@@ -1,0 +1,176 @@
+"""Reads onrecord.toml."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ..domain.errors import Refused
+from ..domain.events import LABEL_PATTERN
+from ..domain.models import Effort, Model, RouteName
+from ..domain.typed import checked
+
+_MOST_BYTES = 1_000_000
+_CHOICES = {"route": get_args(RouteName), "effort": get_args(Effort)}
+_TYPE_NAMES = {
+    "`str`": "text in quotes",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a list in square brackets",
+    "`object`": "a table",
+}
+S = TypeVar("S", bound=Struct)
+
+
+class Site(Struct, frozen=True):
+    name: str = "On the Record"
+    url: str | None = None
+    participation: bool = False
+
+
+class Limits(Struct, frozen=True):
+    daily_budget_usd: Annotated[float, Meta(ge=0)] | None = None
+    max_wait_s: Annotated[float, Meta(ge=0, le=604_800)] = 600
+
+
+class SolutionsSettings(Struct, frozen=True):
+    models: tuple[str, ...] | None = None
+    grouper: str | None = None
+    designer: str | None = None
+
+
+class PanelSettings(Struct, frozen=True):
+    editor: str | None = None
+    feeds: tuple[str, ...] = ()
+    wire_feed: str | None = None
+
+
+class Settings(Struct, frozen=True):
+    site: Site = Site()
+    limits: Limits = Limits()
+    solutions: SolutionsSettings = SolutionsSettings()
+    panel: PanelSettings = PanelSettings()
+    models: dict[str, Model] = {}
+
+    def seat(self, keys: Iterable[str]) -> dict[str, Model]:
+        """The named models. A key may be typed in another letter case."""
+        seated: dict[str, Model] = {}
+        for typed in keys:
+            key = model_key(typed, self.models)
+            if key in seated:
+                raise Refused(f"The model {key!r} is named twice. Name it once.")
+            seated[key] = self.models[key]
+        return seated
+
+
+def model_key(typed: str, known: Collection[str]) -> str:
+    for key in known:
+        if key.casefold() == typed.strip().casefold():
+            return key
+    raise Refused(f"There is no model {typed!r}. {_suggest(typed, known)}")
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise Refused("it is over the limit of 1 MB.")
+        return _settings(tomllib.loads(path.read_text("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise Refused(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise Refused(f"{path} is nested over the limit of 64 levels.") from None
+    except ValueError as error:
+        raise Refused(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    except Refused as error:
+        raise Refused(f"{path}: {error}") from None
+
+
+def _settings(document: dict[str, Any]) -> Settings:
+    _only_known(document, Settings.__struct_fields__, "the file")
+    roster = _table(document.get("models", {}), "models")
+    if not roster:
+        raise Refused("it seats no models. Add a [models.KEY] table with name, lab, route, model.")
+    if len({key.casefold() for key in roster}) < len(roster):
+        raise Refused("two models' keys differ only in letter case. Rename one.")
+    settings = Settings(
+        _section(Site, document.get("site", {}), "site"),
+        _section(Limits, document.get("limits", {}), "limits"),
+        _section(SolutionsSettings, document.get("solutions", {}), "solutions"),
+        _section(PanelSettings, document.get("panel", {}), "panel"),
+        {key: _model(key, table) for key, table in roster.items()},
+    )
+    solutions = settings.solutions
+    for where, keys in {
+        "[solutions] models": solutions.models or (),
+        "[solutions] grouper": [solutions.grouper],
+        "[solutions] designer": [solutions.designer],
+        "[panel] editor": [settings.panel.editor],
+    }.items():
+        try:
+            settings.seat(key for key in keys if key is not None)
+        except Refused as error:
+            raise Refused(f"{where}: {error}") from None
+    return settings
+
+
+def _model(key: str, value: object) -> Model:
+    where = f"models.{key}"
+    if not re.match(LABEL_PATTERN, key):
+        raise Refused(f"[{where}]: a key is at most 64 letters, digits, dots, - and _. Rename it.")
+    table = dict(_table(value, where))
+    for name, options in _CHOICES.items():
+        if isinstance(typed := table.get(name), str):
+            table[name] = typed.strip().lower()
+            if table[name] not in options:
+                raise Refused(f"[{where}] has no {name} {typed!r}. {_suggest(typed, options)}")
+    if table.get("route") != "openrouter":
+        table.pop("host", None)  # only OpenRouter has hosts to pin, and the record must not say so
+    model = _section(Model, table, where)
+    for name in ("name", "lab", "model"):
+        checked(f"[{where}] {name}", getattr(model, name), 500, required=True)
+    if (model.price_in is None) != (model.price_out is None):
+        raise Refused(f"[{where}] has only one of price_in and price_out. Give both.")
+    if model.key_env and not re.fullmatch(r"[A-Za-z_]\w{0,79}", model.key_env, re.ASCII):
+        raise Refused(f"[{where}] key_env must name an environment variable, not hold the key.")
+    return model
+
+
+def _section(kind: type[S], value: object, where: str) -> S:
+    table = _table(value, where)
+    _only_known(table, kind.__struct_fields__, f"[{where}]")
+    needed = [field.name for field in msgspec.structs.fields(kind) if field.required]
+    if missing := [name for name in needed if name not in table]:
+        raise Refused(f"[{where}] needs {' and '.join(missing)}. Add it.")
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).replace(" | null", "").partition(" - at `$.")
+        for code, plain in _TYPE_NAMES.items():
+            problem = problem.replace(code, plain)
+        raise Refused(f"[{where}] {name.rstrip('`')}: {problem}.") from None
+
+
+def _table(value: object, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise Refused(f"{where} must be a table, begun by a line such as [{where}].")
+    return cast(dict[str, Any], value)
+
+
+def _only_known(table: dict[str, Any], known: Collection[str], where: str) -> None:
+    for key in table:
+        if key in ("key", "api_key"):
+            raise Refused(f"{where}: keys come only from the environment. Use key_env instead.")
+        if key not in known:
+            raise Refused(f"{where} has the unknown key {key!r}. {_suggest(key, known)}")
+
+
+def _suggest(typed: str, known: Collection[str]) -> str:
+    if nearest := difflib.get_close_matches(typed[:100].lower(), known, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from {', '.join(known)}."

@@ -1,0 +1,54 @@
+"""The eventsourcing application, with msgspec in place of its stock mapper."""
+
+from typing import Any, cast
+
+import msgspec
+from eventsourcing.application import Application
+from eventsourcing.domain import DomainEventProtocol
+from eventsourcing.persistence import Mapper, StoredEvent
+from eventsourcing.utils import Environment, EnvType
+
+from ..domain import codec
+from ..domain.errors import Refused
+from ..domain.events import Entry, tag_of
+from .recorder import Recorder
+
+
+class UnknownEvent(Refused):
+    pass
+
+
+def entry_of(stored: StoredEvent) -> Entry:
+    try:
+        return codec.decode(stored.state)
+    except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+        raise UnknownEvent(
+            f"Event {stored.originator_version} of {stored.originator_id} cannot be read "
+            f"({error}). Either a newer onrecord wrote it, so upgrade, or the log is damaged."
+        ) from error
+
+
+class _EntryMapper(Mapper[str]):
+    def to_stored_event(self, domain_event: DomainEventProtocol[str]) -> StoredEvent:
+        entry = cast(Entry, domain_event)
+        topic = tag_of(type(entry.event))
+        return StoredEvent(entry.stream, entry.version, topic, codec.encode(entry))
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Any:
+        return entry_of(stored_event)
+
+
+class LogApplication(Application[str]):
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        super().__init__()
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        """Empty, since the library would obey variables such as CIPHER_KEY."""
+        return Environment(name, {})
+
+    def construct_mapper(self) -> Mapper[str]:
+        return _EntryMapper(self.construct_transcoder())
+
+    def construct_recorder(self) -> Recorder:
+        return self._recorder

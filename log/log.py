@@ -1,0 +1,162 @@
+"""The log: events in one total order, and the texts that they commit to."""
+
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+from eventsourcing.persistence import Notification
+from filelock import FileLock
+
+from ..domain import codec
+from ..domain.errors import Refused
+from ..domain.events import LOG_FORMAT, SITE, Entry, Event, LogOpened, tag_of
+from ..domain.texts import ERASED, Draft, NewText, TextId
+from .application import LogApplication, entry_of
+from .database import Database
+from .recorder import Recorder, StoredText
+
+PAGE = 1_000
+_LOCK_POLL_S = 0.002
+
+
+def now() -> int:
+    return time.time_ns() // 1_000
+
+
+class Log:
+    """Safe to share between threads, and to open in several processes at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._threads = threading.RLock()
+        self._processes = FileLock(f"{path}.lock", thread_local=False)
+        self._database = Database(path, "Check the disk's free space and the file's permissions.")
+        self._recorder = Recorder(self._database)
+        self._application = LogApplication(self._recorder)
+        with self._write_lock():
+            self._recorder.create_table()
+        self._refuse_newer_format()
+
+    def close(self) -> None:
+        with self._write_lock():  # closing the last connection checkpoints the file
+            self._database.close()
+
+    @property
+    def size(self) -> int:
+        return self._recorder.max_notification_id() or 0
+
+    def stream(self, name: str, after: int = 0) -> list[Entry]:
+        """A stream's entries past the version `after`."""
+        return cast(list[Entry], list(self._application.events.get(name, gt=after)))
+
+    def version(self, stream: str) -> int:
+        last = self._recorder.select_events(stream, desc=True, limit=1)
+        return last[0].originator_version if last else 0
+
+    def pages(
+        self, after: int = 0, up_to: int | None = None, topics: Sequence[str] = ()
+    ) -> Iterator[Sequence[Notification]]:
+        """The stored rows, undecoded."""
+        while page := self._recorder.select_notifications(after + 1, PAGE, up_to, topics):
+            yield page
+            after = page[-1].id
+
+    def entries(
+        self, after: int = 0, up_to: int | None = None, of: Iterable[type[Event]] = ()
+    ) -> Iterator[Entry]:
+        pages = self.pages(after, up_to, [tag_of(each) for each in of])
+        return (entry_of(row) for page in pages for row in page)
+
+    def entry(self, position: int) -> Entry | None:
+        return next(self.entries(position - 1, position), None) if 0 < position < 2**63 else None
+
+    def last(self, *types: type[Event]) -> Entry | None:
+        return self.entry(max(self._recorder.last_position_of(tag_of(each)) for each in types))
+
+    def text(self, text: TextId) -> StoredText | None:
+        return self._recorder.select_text(text)
+
+    def words(self, text: TextId) -> str:
+        """For prompts and readings. Whatever is shown to people goes through the gate instead."""
+        stored = self.text(text)
+        return ERASED if stored is None or stored.body is None else stored.body.decode()
+
+    @contextmanager
+    def transaction(self) -> Generator["Transaction"]:
+        """Catch up, decide and append with no other writer in between. Durable on leaving."""
+        with self._write_lock():
+            transaction = Transaction(self)
+            yield transaction
+            if transaction.entries:
+                entries = cast(list[Any], transaction.entries)
+                self._application.events.put(entries, texts=transaction.texts)
+
+    @contextmanager
+    def _write_lock(self) -> Generator[None]:
+        # Not SQLite's own lock: before 3.51.3, a checkpoint that races a write can lose commits.
+        with self._threads, self._processes.acquire(poll_interval=_LOCK_POLL_S):
+            yield
+
+    def _refuse_newer_format(self) -> None:
+        opened = self.last(LogOpened)
+        if opened and isinstance(opened.event, LogOpened) and opened.event.format > LOG_FORMAT:
+            self.close()
+            raise Refused(
+                f"{self.path} is in format {opened.event.format}, and this onrecord reads up to "
+                f"{LOG_FORMAT}. Upgrade onrecord."
+            )
+
+
+class Transaction:
+    """The log as it will be once these appends are committed."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.entries: list[Entry] = []
+        self.texts: dict[int, Sequence[NewText]] = {}
+        self._head = log.entry(log.size)
+
+    def stream(self, name: str, after: int = 0) -> list[Entry]:
+        pending = [each for each in self.entries if each.stream == name and each.version > after]
+        return self.log.stream(name, after) + pending
+
+    def last(self, *types: type[Event]) -> Entry | None:
+        pending = (each for each in reversed(self.entries) if isinstance(each.event, types))
+        return next(pending, None) or self.log.last(*types)
+
+    def words(self, text: TextId) -> str:
+        pending = (new for texts in self.texts.values() for new in texts if new.text.id == text)
+        return new.body.decode() if (new := next(pending, None)) else self.log.words(text)
+
+    def append(self, stream: str, event: Event, draft: Draft | None = None) -> Entry:
+        previous = self.entries[-1] if self.entries else self._head
+        if previous is None and not isinstance(event, LogOpened):
+            previous = self.append(SITE, LogOpened(LOG_FORMAT))
+        texts = list(draft.texts) if draft else []
+        versions = (each.version for each in reversed(self.entries) if each.stream == stream)
+        entry = Entry(
+            position=previous.position + 1 if previous else 1,
+            stream=stream,
+            version=(next(versions, 0) or self.log.version(stream)) + 1,
+            at=max(now(), previous.at if previous else 0),  # a clock set back reorders nothing
+            event=event,
+            texts=tuple(new.text for new in texts),
+        )
+        codec.check(entry)
+        self.entries.append(entry)
+        self.texts[entry.position] = texts
+        return entry
+
+    @contextmanager
+    def savepoint(self) -> Generator[None]:
+        """An error inside drops only the appends made inside."""
+        kept = len(self.entries)
+        try:
+            yield
+        except BaseException:
+            while len(self.entries) > kept:
+                del self.texts[self.entries.pop().position]
+            raise

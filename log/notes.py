@@ -1,0 +1,111 @@
+"""C2SP signed notes with Ed25519 keys (c2sp.org/signed-note)."""
+
+import hashlib
+from base64 import b64decode, b64encode
+from typing import Self
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+_ED25519 = b"\x01"
+_SIGNATURE_START = "\N{EM DASH} "
+_PRIVATE = "PRIVATE+KEY+"
+_MOST_SIGNATURES = 100
+
+
+class BadNote(ValueError):
+    """A key or a note that is malformed, or a note that the key did not sign."""
+
+
+class Verifier:
+    def __init__(self, name: str, public: bytes) -> None:
+        self.name = name
+        self.id = hashlib.sha256(f"{name}\n".encode() + _ED25519 + public).digest()[:4]
+        self._public = public
+
+    @classmethod
+    def parse(cls, encoded: str) -> Self:
+        name, key_id, public = _key_fields(encoded)
+        verifier = cls(name, public)
+        if verifier.id.hex() != key_id:
+            raise BadNote("its id does not match its name and key")
+        return verifier
+
+    def __str__(self) -> str:
+        return _encode_key(self, self._public)
+
+    def open(self, note: str) -> str:
+        """The note's text, if this key signed it. Signatures by other keys are ignored."""
+        text, signatures = split(note)
+        ours = [each[4:] for name, each in signatures if (name, each[:4]) == (self.name, self.id)]
+        if not ours:
+            raise BadNote(f"it is not signed by the key {self.name}+{self.id.hex()}")
+        try:
+            for signature in ours:
+                Ed25519PublicKey.from_public_bytes(self._public).verify(signature, text.encode())
+        except InvalidSignature:
+            raise BadNote("its signature does not match its text") from None
+        return text
+
+
+class Signer:
+    def __init__(self, name: str, seed: bytes) -> None:
+        self._key = Ed25519PrivateKey.from_private_bytes(seed)
+        self.verifier = Verifier(name, self._key.public_key().public_bytes_raw())
+
+    @classmethod
+    def parse(cls, encoded: str) -> Self:
+        name, key_id, seed = _key_fields(encoded.removeprefix(_PRIVATE))
+        signer = cls(name, seed)
+        if signer.verifier.id.hex() != key_id:
+            raise BadNote("its id does not match its name and key")
+        return signer
+
+    def secret(self) -> str:
+        return _PRIVATE + _encode_key(self.verifier, self._key.private_bytes_raw())
+
+    def sign(self, text: str) -> str:
+        signature = b64encode(self.verifier.id + self._key.sign(text.encode())).decode()
+        return f"{text}\n{_SIGNATURE_START}{self.verifier.name} {signature}\n"
+
+
+def split(note: str) -> tuple[str, list[tuple[str, bytes]]]:
+    """A note's text and its signatures by key name, none of them checked."""
+    text, _, block = note.rpartition("\n\n")
+    lines = block.split("\n")
+    if not text or lines.pop() or not 0 < len(lines) <= _MOST_SIGNATURES:
+        raise BadNote("it is not a signed note")
+    if any(character < " " and character != "\n" for character in note):
+        raise BadNote("it holds a control character")
+    signatures: list[tuple[str, bytes]] = []
+    for line in lines:
+        name, _, signature = line.removeprefix(_SIGNATURE_START).partition(" ")
+        if not line.startswith(_SIGNATURE_START) or not signature:
+            raise BadNote("a signature line is malformed")
+        signatures.append((name, from_base64(signature)))
+    return text + "\n", signatures
+
+
+def from_base64(encoded: str) -> bytes:
+    """Only the one standard spelling, so that no changed byte goes unnoticed."""
+    try:
+        decoded = b64decode(encoded, validate=True)
+    except ValueError:
+        raise BadNote("its base64 is malformed") from None
+    if b64encode(decoded).decode() != encoded:
+        raise BadNote("its base64 is malformed")
+    return decoded
+
+
+def _encode_key(verifier: Verifier, key: bytes) -> str:
+    return f"{verifier.name}+{verifier.id.hex()}+{b64encode(_ED25519 + key).decode()}"
+
+
+def _key_fields(encoded: str) -> tuple[str, str, bytes]:
+    fields = encoded.strip().split("+", 2)  # the base64 may hold plus signs too
+    if len(fields) != 3 or not fields[0].isprintable() or len(fields[0].split()) != 1:
+        raise BadNote("it is not of the form name+id+key")
+    key = from_base64(fields[2])
+    if len(key) != 33 or key[:1] != _ED25519:
+        raise BadNote("it is not an Ed25519 key")
+    return fields[0], fields[1], key[1:]

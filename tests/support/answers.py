@@ -1,0 +1,68 @@
+"""Answers for scripted models."""
+
+import json
+import re
+
+
+def title_of(model):
+    return f"Plan {model.upper()}"
+
+
+def solution(model, **changes):
+    fields = {
+        "title": title_of(model),
+        "kind": "project",
+        "obvious": f"The usual answer of {model}.",
+        "mechanism": f"Bakers hand leftovers to school kitchen {model}.",
+        "firstStep": "One baker signs up this month.",
+        "cost": "About 300 euros a month, paid by the town.",
+        "measure": "Kilos thrown away fall by half by June.",
+        "objection": "Bread goes stale, so it is frozen.",
+        "new": "Nobody collects at night.",
+        "sources": [],
+    }
+    return json.dumps(fields | changes, ensure_ascii=False)
+
+
+def critique(strongest="B", weakest="C", original="B", judge="a judge", **whys):
+    return json.dumps(
+        {
+            "strongest": {
+                "id": strongest,
+                "why": whys.get("praise", f"Praise from {judge}."),
+                "decidedBy": "a",
+            },
+            "original": {"id": original, "why": f"Novelty seen by {judge}."},
+            "weakest": {"id": weakest, "why": whys.get("blame", f"Blame from {judge}.")},
+        }
+    )
+
+
+def replies(count, author="the author"):
+    items = [{"critique": n, "reply": f"Reply {n} from {author}."} for n in range(1, count + 1)]
+    return json.dumps({"replies": items})
+
+
+def step_of(prompt):
+    if '{"replies"' in prompt:
+        return "reply"
+    return "critique" if '{"strongest"' in prompt else "propose"
+
+
+def letters_in(prompt):
+    """Which letter each scripted model's solution has in a critique prompt."""
+    cards = re.findall(r"^\w+ ([A-Z])\n\w+: Plan (\S+)$", prompt, re.M)
+    return {model.lower(): letter for letter, model in cards}
+
+
+def usual_answer(model, prompt, choices):
+    """`choices` maps a judge to the authors that it names strongest and weakest."""
+    step = step_of(prompt)
+    if step == "propose":
+        return solution(model)
+    if step == "reply":
+        return replies(len(re.findall(r"^(?:Criticism|Crítica) \d+$", prompt, re.M)), model)
+    if model not in choices:
+        return critique(judge=model)
+    strongest, weakest = (letters_in(prompt)[author] for author in choices[model])
+    return critique(strongest, weakest, strongest, judge=model)
