@@ -1,0 +1,62 @@
+"""`init`, `models` and `rebuild`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from ... import api
+from .shared import columns, command, json_option, open_home, report
+
+if TYPE_CHECKING:
+    from ..operations.init import Initialised
+    from ..operations.list_models import Roster
+
+
+@click.command()
+@json_option
+def init(as_json: bool) -> None:
+    """Write onrecord.toml with the default roster, and make the key."""
+    report(api.init(open_home()), as_json, _initialised)
+
+
+def _initialised(made: Initialised) -> Iterator[str]:
+    if not made.wrote_settings:
+        yield f"{made.settings_file} exists already, and was left as it is."
+        return
+    yield f"Wrote {made.settings_file}. Next:"
+    yield "  export OPENROUTER_API_KEY=your-key"
+    yield "  " + command('solutions run --title "Your issue"')
+
+
+@click.command()
+@json_option
+def models(as_json: bool) -> None:
+    """Show the roster. Nothing is sent."""
+    report(api.list_models(open_home()), as_json, _roster)
+
+
+def _roster(roster: Roster) -> Iterator[str]:
+    yield from columns(
+        ("Key", "Name", "Lab", "Route", "Model", "Host"),
+        [(m.model, m.name, m.lab, m.route, m.id, m.host) for m in roster.models],
+    )
+    for problem in dict.fromkeys(each.problem for each in roster.models if each.problem):
+        keys = ", ".join(each.model for each in roster.models if each.problem == problem)
+        yield f"\nCannot ask {keys}:\n  {problem}"
+
+
+@click.command()
+@json_option
+def rebuild(as_json: bool) -> None:
+    """Make the projections again from the log."""
+    report(
+        api.rebuild(open_home()),
+        as_json,
+        lambda done: [f"Rebuilt from the log. Events: {done.events:,}. Debates: {done.debates:,}."],
+    )
+
+
+COMMANDS = (init, models, rebuild)

@@ -1,0 +1,61 @@
+"""The `onrecord` command."""
+
+import errno
+import io
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...domain.errors import Refused
+from . import home_commands, reading_commands, running_commands, solutions_commands
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (Refused, OSError) as error:
+            if isinstance(error, OSError) and error.errno == errno.EPIPE:
+                raise  # click ends quietly when the reader, such as `head`, has gone
+            from ...projections.words import inert
+
+            raise click.ClickException(inert(_message(error))) from error
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}. Check the path and its permissions."
+    return str(error)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--home",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder with the settings and the log. Default: $ONRECORD_HOME, or ./record.",
+)
+@click.version_option(package_name="onrecord")
+@click.pass_context
+def onrecord(ctx: click.Context, home: Path | None) -> None:
+    """Run debates between AI models, and keep them on the record.
+
+    Exit codes: 0 done, 1 refused or a check failed, 2 wrong usage, 3 paused and resumable.
+    """
+    ctx.obj = home
+
+
+for _module in (home_commands, reading_commands, running_commands, solutions_commands):
+    for _command in _module.COMMANDS:
+        onrecord.add_command(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
+    onrecord()

@@ -1,0 +1,67 @@
+"""A debate's result, for the terminal."""
+
+import textwrap
+from collections.abc import Iterator
+
+from ...projections.gate import WITHHELD
+from ...projections.solutions.markdown import HEADINGS
+from ...projections.solutions.record import SolutionShown, SolutionsRecord
+from ...projections.solutions.verdict import verdict
+from ...projections.words import one_line
+from ..home import Home
+from ..operations.export import get_record
+from ..runner.progress import Run
+from .runs import status_line
+from .shared import columns, command
+
+_WIDTH = 96
+
+
+def result(home: Home, run: Run, *, transcript: bool = False) -> Iterator[str]:
+    record = get_record(home, run.id)
+    yield ""
+    if isinstance(record, SolutionsRecord):
+        yield from _solutions(record, transcript)
+    for each in record.unanswered:
+        yield f"No answer from {record.name(each.model)} to {each.step}: {each.explanation}."
+    yield status_line(run)
+    yield f"Read it all: {command(f'export --debate-id {run.id}')}"
+
+
+def _solutions(record: SolutionsRecord, transcript: bool) -> Iterator[str]:
+    posted = sorted((s for s in record.solutions if s.posted), key=lambda s: -s.strongest)
+    if transcript:
+        yield _wrapped(f"Issue: {record.title or WITHHELD}")
+        for solution in posted:
+            yield from _transcript(record, solution)
+        yield ""
+    if posted:
+        yield from columns(
+            ("Strongest", "Weakest", "Original", "Model", "Solution"),
+            [(s.strongest, s.weakest, s.original, record.name(s.model), s.title) for s in posted],
+        )
+        yield ""
+    yield from map(one_line, verdict(record))
+    for each in record.solutions:
+        if each.not_posted:
+            yield f"Not posted, from {record.name(each.model)}: {each.not_posted.explanation}."
+
+
+def _transcript(record: SolutionsRecord, solution: SolutionShown) -> Iterator[str]:
+    yield ""
+    yield _wrapped(f"{record.name(solution.model)} proposes: {solution.title or WITHHELD}")
+    for name in record.posted_fields:
+        if name in solution.fields:
+            yield _wrapped(f"{HEADINGS[name]}: {solution.fields[name] or WITHHELD}", "  ")
+    for comment in record.comments_on(solution.model):
+        if comment.posted:
+            judge = record.name(comment.judge)
+            yield _wrapped(f"> {judge} names it {comment.role}: {comment.why or WITHHELD}", "  ")
+        if comment.reply and not comment.reply.not_posted:
+            yield _wrapped(f"> The author replies: {comment.reply.text or WITHHELD}", "    ")
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        one_line(text), _WIDTH, initial_indent=indent, subsequent_indent=indent + "  "
+    )

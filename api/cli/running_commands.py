@@ -1,0 +1,92 @@
+"""`demo`, `resume` and `stop`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+
+import click
+
+from ... import api
+from .shared import by_option, columns, command, json_option, open_home, report, split_keys
+
+
+@click.command()
+@click.option("--title", help="Your own issue, in place of the sample.")
+@click.option("--summary", default="")
+@click.option("--details", default="")
+@by_option
+@json_option
+def demo(title: str | None, summary: str, details: str, by: str, as_json: bool) -> None:
+    """Debate with three small local models. No key, no cost."""
+    from .results import result
+    from .runs import run_one
+
+    if title is None and (summary or details):
+        raise click.UsageError("--summary and --details need a --title.")
+    home = open_home()
+    issue = api.DEMO_ISSUE if title is None else api.Issue(title, summary, details)
+    run_one(
+        lambda watch: api.run_demo(home, issue, by=by, watch=watch),
+        as_json,
+        lambda run: [*result(home, run, transcript=True), *_what_next(run)],
+    )
+
+
+def _what_next(run: api.Run) -> Iterator[str]:
+    yield "\nSmall models argue badly. One OpenRouter key seats the default roster of large ones:"
+    yield f"  {command('init')}"
+    yield "  export OPENROUTER_API_KEY=your-key"
+    yield "  " + command('solutions run --title "Your issue"')
+    suggestions = [
+        (command('demo --title "Your issue"'), "the small models on your own issue"),
+        (command(f"export --debate-id {run.id} --json"), "every prompt and raw answer"),
+        (command("solutions scoreboard"), "totals over all debates"),
+    ]
+    yield "\nAlso try:"
+    yield from (f"  {line}" for line in columns(("", ""), suggestions)[1:])
+    if shutil.which("onrecord") is None and sys.prefix != sys.base_prefix:
+        yield f"\nTo put onrecord on your PATH: . {os.path.relpath(sys.prefix)}/bin/activate"
+
+
+@click.command()
+@click.argument("debate_id", metavar="[ID]", required=False)
+@click.option(
+    "--without", multiple=True, metavar="MODEL", help="Go on without a model that cannot be asked."
+)
+@by_option
+@json_option
+def resume(debate_id: str | None, without: tuple[str, ...], by: str, as_json: bool) -> None:
+    """Continue one debate, or all that have a step due."""
+    from .results import result
+    from .runs import run_one, run_several, status_line
+
+    home, excused = open_home(), split_keys(without)
+    if debate_id is None:
+        run_several(
+            lambda watch: api.resume_all(home, without=excused, by=by, watch=watch),
+            as_json,
+            lambda run: [status_line(run)],
+        )
+    else:
+        run_one(
+            lambda watch: api.resume(home, debate_id, without=excused, by=by, watch=watch),
+            as_json,
+            lambda run: result(home, run),
+        )
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
+@click.option("--reason", help="Why, for the public record.")
+@by_option
+@json_option
+def stop(debate_id: str, reason: str | None, by: str, as_json: bool) -> None:
+    """End a debate for good. It stays on the record."""
+    run = api.stop(open_home(), debate_id, reason=reason, by=by)
+    report(run, as_json, lambda run: [f"{run.id} is {run.status}."])
+
+
+COMMANDS = (demo, resume, stop)

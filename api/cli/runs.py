@@ -1,0 +1,66 @@
+"""Runs debates with live progress, prints how they ended, and sets the exit code."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import click
+
+from ...domain.debate import Status
+from ...projections.words import dollars
+from ..runner.blocking import Interrupted
+from ..runner.progress import Run, Watch
+from .live import LiveProgress
+from .shared import command, print_json, say
+
+Describe = Callable[[Run], Iterable[str]]
+_PAUSED, _NOT_DONE = 3, 1
+
+
+def run_one(work: Callable[[Watch], Run], as_json: bool, describe: Describe) -> None:
+    _run(lambda watch: [work(watch)], as_json, describe, several=False)
+
+
+def run_several(work: Callable[[Watch], list[Run]], as_json: bool, describe: Describe) -> None:
+    _run(work, as_json, describe, several=True)
+
+
+def _run(
+    work: Callable[[Watch], list[Run]], as_json: bool, describe: Describe, *, several: bool
+) -> None:
+    try:
+        with LiveProgress(several=several) as watch:
+            runs = work(watch)
+    except Interrupted as interrupted:
+        if not (runs := interrupted.runs):
+            raise
+    if as_json:
+        print_json({"debates": runs} if several else runs[0])
+    elif not runs:
+        say("No debate has a step due.")
+    for run in runs:
+        if not as_json:
+            say(*describe(run))
+        say(*_advice(run), err=True)
+    statuses = {run.status for run in runs}
+    if statuses & {Status.PAUSED, Status.RUNNING, Status.WAITING}:
+        raise click.exceptions.Exit(_PAUSED)
+    if statuses & {Status.STOPPED, Status.FAILED}:
+        raise click.exceptions.Exit(_NOT_DONE)
+
+
+def status_line(run: Run) -> str:
+    return f"{run.id} is {run.status}. Cost: {dollars(run.cost_usd)}."
+
+
+def _advice(run: Run) -> Iterator[str]:
+    if run.pause is None:
+        return
+    by_cause: dict[str, list[str]] = {}
+    for each in run.pause.blocked:
+        by_cause.setdefault(f"{each.explanation}. To fix it, {each.remedy}.", []).append(each.model)
+    for cause, models in by_cause.items():
+        yield f"Could not ask {', '.join(models)}: {cause}"
+    yield f"Go on with: {command(f'resume {run.id}')}"
+    if run.pause.blocked:
+        blocked = ",".join(each.model for each in run.pause.blocked)
+        yield f"Or go on without: {command(f'resume {run.id} --without {blocked}')}"
+        yield f"The provider's own words: {command(f'export --debate-id {run.id} --private')}"

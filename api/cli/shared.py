@@ -1,0 +1,66 @@
+"""Options and output that many commands share. Heavy imports wait until a command runs."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import click
+
+from ... import api
+
+T = TypeVar("T")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+by_option = click.option(
+    "--by", default="operator", show_default=True, metavar="NAME", help="Who the log says did it."
+)
+
+
+def open_home() -> api.Home:
+    context = click.get_current_context()
+    return context.with_resource(api.Home(context.find_root().obj))
+
+
+def command(words: str) -> str:
+    """A command that the user can copy, in the same home."""
+    home = click.get_current_context().find_root().obj
+    return f"onrecord --home {shlex.quote(str(home))} {words}" if home else f"onrecord {words}"
+
+
+def split_keys(typed: Iterable[str]) -> list[str]:
+    return [key for each in typed for key in each.replace(",", " ").replace(";", " ").split()]
+
+
+def say(*lines: str, err: bool = False) -> None:
+    from ...projections.words import inert
+
+    for line in lines:
+        click.echo(inert(line), err=err)
+
+
+def report(result: T, as_json: bool, lines: Callable[[T], Iterable[str]]) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        say(*lines(result))
+
+
+def print_json(result: object) -> None:
+    from ...projections.records import to_json
+
+    click.echo(to_json(result), nl=False)
+
+
+def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    from ...projections.words import one_line
+
+    body = list(rows)
+    cells = [header, *([one_line("-" if c is None else str(c)) for c in row] for row in body)]
+    padded: list[list[str]] = []
+    for index, column in enumerate(zip(*cells, strict=True)):
+        width = max(map(len, column))
+        numeric = any(isinstance(row[index], int | float) for row in body)
+        padded.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in column])
+    return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]

@@ -1,0 +1,85 @@
+"""A home: the folder that holds the settings, the key, the log and the projections."""
+
+import os
+import secrets
+import threading
+from pathlib import Path
+from typing import Self
+
+from ..adapters.routes.keys import configured_keys
+from ..adapters.settings import Settings, load_settings
+from ..domain.errors import Refused
+from ..domain.screen import KeyRemover
+from ..domain.texts import SALT_BYTES, Draft
+from ..log.log import Log
+from ..projections.index import Index
+
+
+class Home:
+    """Wires the layers together. Nothing is made on disk until an operation needs it."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = Path(path or os.environ.get("ONRECORD_HOME") or "record").expanduser()
+        self.settings_file = self.path / "onrecord.toml"
+        self.key_file = self.path / "signing.key"
+        self.log_file = self.path / "log.sqlite3"
+        self._log: Log | None = None
+        self._opening = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        log, self._log = self._log, None
+        if log:
+            log.close()
+
+    def settings(self) -> Settings:
+        if not self.settings_file.exists():
+            raise Refused(
+                f"There is no {self.settings_file}. Run `onrecord init` to write one, "
+                "or name another home with --home."
+            )
+        return load_settings(self.settings_file)
+
+    def settings_or_defaults(self) -> Settings:
+        return self.settings() if self.settings_file.exists() else Settings()
+
+    @property
+    def log(self) -> Log:
+        """The log of a home that exists. A mistyped path must not pass for an empty home."""
+        if not (self._log or self.log_file.exists() or self.settings_file.exists()):
+            raise Refused(
+                f"There is no home at {self.path}. Make one with `onrecord init` or "
+                "`onrecord demo`, or name another with --home."
+            )
+        return self.make_log()
+
+    def make_log(self) -> Log:
+        with self._opening:
+            if self._log is None:
+                if os.environ.get("ONRECORD_DATABASE_URL"):
+                    raise Refused("This version has only SQLite. Unset ONRECORD_DATABASE_URL.")
+                self.path.mkdir(parents=True, exist_ok=True)
+                self._log = Log(self.log_file)
+            return self._log
+
+    @property
+    def index(self) -> Index:
+        return Index(self.path / "projections.sqlite3", self.log)
+
+    def drafts(self) -> "Drafts":
+        return Drafts(KeyRemover(configured_keys(self.settings_or_defaults().models.values())))
+
+
+class Drafts:
+    """Makes drafts with fresh salts, which remove the configured keys."""
+
+    def __init__(self, remove_keys: KeyRemover) -> None:
+        self._remove_keys = remove_keys
+
+    def new(self) -> Draft:
+        return Draft(lambda _: secrets.token_bytes(SALT_BYTES), self._remove_keys)

@@ -1,0 +1,59 @@
+"""A real debate between three small models on this machine. No key, no cost."""
+
+from functools import partial
+
+import anyio.to_thread
+
+from ...adapters.routes.local.route import pending_download
+from ...domain.models import Model
+from ...domain.solutions.issue import Issue
+from ...domain.typed import checked_name
+from ..home import Home
+from ..runner.blocking import run_blocking
+from ..runner.progress import Notice, Run, Watch
+from ..runner.runner import Runner
+from .run_solutions import debate_issue
+
+DEMO_ISSUE = Issue(
+    title="Shops throw away good food every evening",
+    summary="Bakeries and grocers in a small town bin unsold food at closing time, while "
+    "some families nearby cannot afford enough to eat.",
+)
+
+_small = partial(Model, route="local", country="US", temperature=0.7, max_tokens=1024)
+_MODELS = {
+    "smol-135m": _small(
+        name="SmolLM2 135M", lab="Hugging Face", model="HuggingFaceTB/SmolLM2-135M-Instruct"
+    ),
+    "smol-360m": _small(
+        name="SmolLM2 360M", lab="Hugging Face", model="HuggingFaceTB/SmolLM2-360M-Instruct"
+    ),
+    "granite": _small(name="Granite 4.0 350M", lab="IBM", model="ibm-granite/granite-4.0-350m"),
+}
+
+
+def run_demo(
+    home: Home, issue: Issue = DEMO_ISSUE, *, by: str = "operator", watch: Watch | None = None
+) -> Run:
+    issue, by = issue.checked(), checked_name(by)
+
+    async def work(runner: Runner) -> Run:
+        size = await anyio.to_thread.run_sync(
+            lambda: sum(pending_download(model, home.path) for model in _MODELS.values())
+        )
+        runner.tell(Notice(_introduction(size)))
+        return await debate_issue(runner, issue, _MODELS, by)
+
+    return run_blocking(home, watch, work)
+
+
+def _introduction(download_bytes: int) -> str:
+    download = (
+        f"This first downloads {download_bytes / 1e6:,.0f} MB from Hugging Face, once."
+        if download_bytes
+        else "Nothing to download: the models are on this machine already."
+    )
+    return (
+        f"{download}\nThree very small models will debate on your CPU, with no key and at no "
+        "cost. Models this small argue badly: they show how a debate works, not what it is worth."
+    )

@@ -1,0 +1,16 @@
+"""Throws the projections away and makes them again from the log."""
+
+from msgspec import Struct
+
+from ..home import Home
+
+
+class Rebuilt(Struct, frozen=True):
+    events: int
+    debates: int
+
+
+def rebuild(home: Home) -> Rebuilt:
+    home.index.delete()
+    debates = len(home.index.rows())
+    return Rebuilt(home.log.size, debates)

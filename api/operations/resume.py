@@ -1,0 +1,114 @@
+"""Continues debates that paused, or whose process died."""
+
+from collections.abc import Iterator, Sequence
+
+import anyio
+
+from ...adapters.routes.keys import MissingKey
+from ...adapters.settings import model_key
+from ...domain.debate import Debate, Status
+from ...domain.errors import Refused
+from ...domain.events import Event, ModelExcused, Resumed, RouteChanged
+from ...domain.models import Model
+from ...domain.procedure import has_work
+from ...domain.roster import describe, is_route_change, model_in
+from ...domain.steps import close_open_asks
+from ...domain.texts import Draft
+from ...domain.typed import checked_name
+from ...log.claims import Claimed
+from ...log.database import StorageFailed
+from ...projections.history import load
+from ..home import Home
+from ..runner.blocking import run_blocking
+from ..runner.progress import Notice, Run, Watch, run_of
+from ..runner.runner import Runner
+
+
+def resume(
+    home: Home,
+    debate_id: str,
+    *,
+    without: Sequence[str] = (),
+    by: str = "operator",
+    watch: Watch | None = None,
+) -> Run:
+    """Asks only what is still due. `without` names models that the site could not ask."""
+    by, debate = checked_name(by), load(home.log, debate_id).debate
+    if debate.status is Status.STOPPED and not has_work(debate):
+        raise Refused(f"{debate.id} was stopped, and that is final. Start a new debate.")
+    excused = {model_key(typed, debate.seats) for typed in without}
+    return run_blocking(home, watch, lambda runner: _resume(runner, debate.id, excused, by))
+
+
+def resume_all(
+    home: Home, *, without: Sequence[str] = (), by: str = "operator", watch: Watch | None = None
+) -> list[Run]:
+    """Resumes every debate that has a step due. One that cannot go on holds up no other."""
+    by = checked_name(by)
+    debates = [load(home.log, row.id).debate for row in home.index.rows() if row.has_work]
+    seated = {key: None for debate in debates for key in debate.seats}
+    excused = {model_key(typed, seated) for typed in without if seated}
+    runs: dict[str, Run] = {}
+
+    async def resume_one(runner: Runner, debate: Debate) -> None:
+        try:
+            runs[debate.id] = await _resume(runner, debate.id, excused & set(debate.seats), by)
+        except Claimed:
+            runner.tell(Notice(f"Another process is running {debate.id}."))
+        except StorageFailed:
+            raise
+        except Refused as error:
+            runner.tell(Notice(f"{debate.id} cannot go on. {error}"))
+            runs[debate.id] = run_of(debate)
+
+    async def work(runner: Runner) -> None:
+        async with anyio.create_task_group() as tasks:
+            for debate in debates:
+                tasks.start_soon(resume_one, runner, debate)
+
+    run_blocking(home, watch, work)
+    return [runs[debate.id] for debate in debates if debate.id in runs]
+
+
+async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) -> Run:
+    runner.claim(debate_id)
+    follower = runner.follow(debate_id)
+    debate = follower.debate
+    if debate.status is Status.STOPPED or not has_work(debate):
+        return await runner.drive(follower, {})
+    staying = [key for key in debate.seats if key not in debate.excused | without]
+    seated = {key: model_in(debate.seats[key].settings, runner.home.log.words) for key in staying}
+    moved = _route_changes(runner, debate, seated)
+    try:
+        await runner.prepare(seated | moved)
+    except MissingKey as error:
+        raise Refused(f"{error}, or go on --without the models that need it.") from None
+
+    def reopen(latest: Debate) -> Iterator[tuple[Event, Draft | None]]:
+        yield from ((failed, None) for failed in close_open_asks(latest))
+        if latest.status is Status.STOPPED:
+            return
+        for key in sorted(without - latest.excused):
+            draft = runner.drafts.new()
+            yield ModelExcused(key, draft.add(by)), draft
+        for key, model in moved.items():
+            draft = runner.drafts.new()
+            yield RouteChanged(key, describe(model, draft), draft.add(by)), draft
+        draft = runner.drafts.new()
+        yield Resumed(draft.add(by)), draft
+
+    await follower.append(reopen)
+    return await runner.drive(follower, seated | moved)
+
+
+def _route_changes(runner: Runner, debate: Debate, seated: dict[str, Model]) -> dict[str, Model]:
+    answered = {q.model for q, inquiry in debate.inquiries.items() if inquiry.reading is not None}
+    moved: dict[str, Model] = {}
+    for key, model in seated.items():
+        configured = runner.settings.models.get(key, model)
+        if is_route_change(model, configured, key in answered):
+            moved[key] = configured
+        elif configured != model:
+            kept = f"{debate.id} keeps {model.name}, though [models.{key}] is now another model."
+            runner.tell(Notice(kept))
+    return moved

@@ -1,0 +1,29 @@
+"""Ends a debate for good. It stays listed, with all that was said."""
+
+from contextlib import suppress
+
+from ...domain.errors import Refused
+from ...domain.events import Stopped
+from ...domain.procedure import fold
+from ...domain.steps import close_open_asks
+from ...domain.typed import checked_name, checked_reason
+from ...log.claims import Claimed, claim
+from ...projections.history import load
+from ..home import Home
+from ..runner.progress import Run, run_of
+
+
+def stop(home: Home, debate_id: str, *, reason: str | None = None, by: str = "operator") -> Run:
+    log, draft = home.log, home.drafts().new()
+    why = None if reason is None else draft.add(checked_reason(reason))
+    stopped = Stopped(draft.add(checked_name(by)), why)
+    with log.transaction() as transaction:
+        debate = load(log, debate_id).debate
+        if debate.ended:
+            raise Refused(f"{debate.id} is {debate.ended} already, so there is nothing to stop.")
+        transaction.append(debate.id, stopped, draft)
+    # A live runner closes its own asks, and may yet log an answer that has arrived.
+    with suppress(Claimed), claim(log, debate.id), log.transaction() as transaction:
+        for failed in close_open_asks(fold(transaction.stream(debate.id))):
+            transaction.append(debate.id, failed)
+    return run_of(load(log, debate.id).debate)

@@ -1,0 +1,77 @@
+"""Carries out one ask: wait, log it, send it, and log what came of it."""
+
+import time
+from collections.abc import Mapping
+
+import anyio
+import anyio.to_thread
+from msgspec import Struct
+
+from ...adapters.routes.base import Request, Route
+from ...domain import steps
+from ...domain.events import Asked
+from ...domain.formats import format_of
+from ...domain.inquiries import SECOND
+from ...domain.models import Model
+from ...domain.procedure import Ask, due
+from ...domain.prompts import Templates, spell_out
+from ...domain.replies import Reply
+from ...domain.texts import Draft, Words
+from ...log.log import now
+from ..home import Drafts
+from .follower import Follower
+
+
+class Asker(Struct, frozen=True, kw_only=True):
+    follower: Follower
+    seats: Mapping[str, tuple[Model, Route]]
+    templates: Templates
+    words: Words
+    drafts: Drafts
+    max_wait: int
+
+    async def ask(self, ask: Ask) -> None:
+        model, route = self.seats[ask.question.model]
+        await anyio.sleep(max(0, min(ask.not_before - now(), self.max_wait)) / SECOND)
+        async with route.slots:
+            draft = self.drafts.new()
+            asked, request = self._compose(ask, model, route, draft)
+            if not await self.follower.append(lambda d: [(asked, draft)] if ask in due(d) else []):
+                return
+            began = time.monotonic_ns()
+            reply = await route.send(request)
+            elapsed = (time.monotonic_ns() - began) // 1_000
+            # A reply in hand is paid for, so nothing may come between it and the log.
+            with anyio.CancelScope(shield=True):
+                await self._conclude(asked, steps.priced(reply, model, asked.reserved), elapsed)
+
+    def _compose(self, ask: Ask, model: Model, route: Route, draft: Draft) -> tuple[Asked, Request]:
+        debate, question = self.follower.debate, ask.question
+        policy = format_of(debate).policy(debate, question)
+        prompt = steps.prompt_for(debate, question, self.templates, draft)
+        request = Request(
+            prompt=spell_out(prompt, draft.beside(self.words)),
+            max_tokens=model.max_tokens or policy.max_tokens,
+            temperature=policy.temperature if model.temperature is None else model.temperature,
+            schema=format_of(debate).schema(debate, question),
+        )
+        parameters = draft.add_json(route.parameters(request))
+        reserved = steps.likely_cost(model, request.prompt, request.max_tokens)
+        return Asked(question, ask.attempt, prompt, parameters, reserved), request
+
+    async def _conclude(self, asked: Asked, reply: Reply, elapsed: int) -> None:
+        debate, draft = self.follower.debate, self.drafts.new()
+        # In a thread: screening a very long answer would stall every other debate.
+        outcome = await anyio.to_thread.run_sync(
+            lambda: steps.conclude(
+                debate,
+                asked,
+                reply,
+                self.words,
+                draft,
+                elapsed=elapsed,
+                now=now(),
+                max_wait=self.max_wait,
+            )
+        )
+        await self.follower.append(lambda _: [(outcome, draft)])

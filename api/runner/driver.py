@@ -1,0 +1,66 @@
+"""Takes a debate's due steps until none is left. It knows nothing of rounds or judges."""
+
+from collections.abc import Iterator
+
+import anyio
+from anyio.abc import TaskGroup
+
+from ...domain import steps
+from ...domain.debate import Debate, Status
+from ...domain.events import Event, Paused
+from ...domain.procedure import Ask, due
+from ...domain.texts import Draft
+from .asker import Asker
+
+_POLL_S = 0.25  # how soon another process's stop is noticed
+
+
+class Driver:
+    def __init__(self, asker: Asker) -> None:
+        self._asker = asker
+        self._follower = asker.follower
+        self._taken: set[Ask] = set()
+        self._changed = anyio.Event()
+
+    async def drive(self) -> None:
+        """However this ends, it leaves no ask open and no debate seeming to run."""
+        try:
+            async with anyio.create_task_group() as tasks:
+                while not _is_over(self._follower.debate):
+                    await self._advance(tasks)
+                tasks.cancel_scope.cancel()
+        finally:
+            if steps.wind_down(self._follower.debate):
+                await self._follower.append(lambda d: [(e, None) for e in steps.wind_down(d)])
+
+    async def _advance(self, tasks: TaskGroup) -> None:
+        self._changed = anyio.Event()
+        for step in due(self._follower.debate):
+            if not isinstance(step, Ask):
+                await self._follower.append(self._decide)
+                return
+            if step not in self._taken:
+                self._taken.add(step)
+                tasks.start_soon(self._ask, step)
+        with anyio.move_on_after(_POLL_S):
+            await self._changed.wait()
+            return
+        await self._follower.catch_up()
+
+    async def _ask(self, ask: Ask) -> None:
+        await self._asker.ask(ask)
+        self._taken.remove(ask)
+        self._changed.set()
+
+    def _decide(self, debate: Debate) -> Iterator[tuple[Event, Draft]]:
+        step = next((each for each in due(debate) if not isinstance(each, Ask)), None)
+        draft = self._asker.drafts.new()
+        if isinstance(step, Paused):
+            yield step, draft
+        elif step:
+            yield steps.decide(debate, step, self._asker.templates, draft), draft
+
+
+def _is_over(debate: Debate) -> bool:
+    """A stop abandons the open asks. A pause waits for them."""
+    return debate.status is Status.STOPPED or not (debate.open_questions or due(debate))

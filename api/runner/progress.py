@@ -1,0 +1,41 @@
+"""What a run tells whoever is watching, and how it ended."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from ...adapters.routes.base import Preparing
+from ...domain.debate import Debate, Status
+from ...projections.record import Pause
+from ...projections.records import pause_of
+from ...projections.words import usd
+
+
+class Notice(Struct, frozen=True):
+    text: str
+
+
+class Happened(Struct, frozen=True, kw_only=True):
+    """An event, told with public text only."""
+
+    debate_id: str
+    position: int
+    type: str
+    text: str
+    waiting_for: tuple[str, ...]  # the models being asked
+    cost_usd: float  # of the debate so far
+
+
+Progress = Notice | Preparing | Happened
+Watch = Callable[[Progress], None]
+
+
+class Run(Struct, frozen=True):
+    id: str
+    status: Status
+    cost_usd: float
+    pause: Pause | None
+
+
+def run_of(debate: Debate) -> Run:
+    return Run(debate.id, debate.status, usd(debate.cost), pause_of(debate))

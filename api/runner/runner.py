@@ -1,0 +1,111 @@
+"""What the debates of one run share: routes, commits, claims and the watcher."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cache, cached_property
+from typing import Self, TypeVar
+
+import anyio
+
+from ...adapters.routes.registry import Routes
+from ...domain import steps
+from ...domain.debate import Debate
+from ...domain.events import Entry, tag_of
+from ...domain.inquiries import SECOND
+from ...domain.models import Model
+from ...domain.procedure import fold
+from ...log.claims import claim
+from ...log.committer import Committer
+from ...log.log import Transaction
+from ...projections.gate import Gate
+from ...projections.narration import narrate
+from ...projections.words import usd
+from ..home import Home
+from .asker import Asker
+from .driver import Driver
+from .follower import Follower
+from .progress import Happened, Progress, Run, Watch, run_of
+
+T = TypeVar("T")
+
+
+class Runner:
+    def __init__(self, home: Home, watch: Watch | None = None) -> None:
+        self.home = home
+        self.settings = home.settings_or_defaults()
+        self.drafts = home.drafts()
+        self._watch = watch
+        self._routes = Routes(home.path)
+        self._claims: dict[str, ExitStack] = {}
+        self._followers: dict[str, Follower] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for debate_id in list(self._claims):
+            self.release(debate_id)
+        with anyio.CancelScope(shield=True):
+            await self._routes.close()
+
+    @property
+    def runs(self) -> list[Run]:
+        """Where each debate that this runner followed now stands."""
+        return [run_of(follower.debate) for follower in self._followers.values()]
+
+    def tell(self, progress: Progress) -> None:
+        if self._watch:
+            self._watch(progress)
+
+    async def prepare(self, models: Mapping[str, Model]) -> None:
+        """Refuses what could never work before any slow set-up, and before anything is logged."""
+        for route in [self._routes.to(key, model) for key, model in models.items()]:
+            await route.prepare(self.tell)
+
+    async def commit(self, job: Callable[[Transaction], T]) -> T:
+        return await self._committer.run(job)
+
+    def claim(self, debate_id: str) -> None:
+        held = ExitStack()
+        held.enter_context(claim(self.home.log, debate_id))
+        self._claims[debate_id] = held
+
+    def release(self, debate_id: str) -> None:
+        self._claims.pop(debate_id).close()
+
+    def follow(self, debate_id: str) -> Follower:
+        log = self.home.log
+        follower = Follower(fold(log.stream(debate_id)), log, self._committer, self._narrate)
+        self._followers[debate_id] = follower
+        return follower
+
+    async def drive(self, follower: Follower, models: Mapping[str, Model]) -> Run:
+        """Runs a claimed debate with prepared models until it ends or pauses."""
+        words = cache(self.home.log.words)
+        asker = Asker(
+            follower=follower,
+            seats={key: (model, self._routes.to(key, model)) for key, model in models.items()},
+            templates=steps.templates_of(follower.debate, words),
+            words=words,
+            drafts=self.drafts,
+            max_wait=round(self.settings.limits.max_wait_s * SECOND),
+        )
+        await Driver(asker).drive()
+        self.release(follower.debate.id)
+        return run_of(follower.debate)
+
+    @cached_property
+    def _committer(self) -> Committer:
+        return Committer(self.home.make_log())
+
+    def _narrate(self, entry: Entry, debate: Debate) -> None:
+        if self._watch:
+            happened = Happened(
+                debate_id=debate.id,
+                position=entry.position,
+                type=tag_of(type(entry.event)),
+                text=narrate(entry, debate, Gate(self.home.log)),
+                waiting_for=tuple(question.model for question in debate.open_questions),
+                cost_usd=usd(debate.cost),
+            )
+            self._watch(happened)

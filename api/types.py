@@ -1,0 +1,10 @@
+"""Types from the inner layers that the Python API takes, returns or raises."""
+
+from ..adapters.routes.base import Preparing
+from ..domain.debate import Status
+from ..domain.errors import Refused
+from ..domain.solutions.issue import Issue
+from ..projections.record import Record
+from ..projections.solutions.record import SolutionsRecord
+
+__all__ = ["Issue", "Preparing", "Record", "Refused", "SolutionsRecord", "Status"]

@@ -1,0 +1,101 @@
+"""Each attempt of a debate, from its ask and its outcome."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..domain.debate import Debate
+from ..domain.events import (
+    Answered,
+    Asked,
+    AttemptEnded,
+    Entry,
+    Failed,
+    Question,
+    RouteChanged,
+    Seat,
+)
+from ..domain.failures import Outcome
+from ..domain.inquiries import SECOND
+from ..domain.models import Model
+from ..domain.readings import ReadingNotes, Unreadable
+from ..domain.replies import Receipt
+from .gate import Gate
+from .record import Attempt, NotPosted
+from .words import timestamp, usd
+
+
+def attempts_of(debate: Debate, entries: Iterable[Entry], gate: Gate) -> Iterator[Attempt]:
+    seats = dict(debate.started.seats)
+    asks: dict[Question, tuple[Entry, Asked, Seat]] = {}
+    for entry in entries:
+        match event := entry.event:
+            case RouteChanged():
+                seats[event.model] = event.seat
+            case Asked():
+                asks[event.question] = entry, event, seats[event.question.model]
+            case AttemptEnded():
+                yield _attempt(*asks[event.question], entry.position, event, gate)
+            case _:
+                pass
+
+
+def _attempt(
+    ask: Entry, asked: Asked, seat: Seat, position: int, ended: AttemptEnded, gate: Gate
+) -> Attempt:
+    model = gate.json(seat.profile, Model)
+    receipt = gate.json(ended.receipt, Receipt) or Receipt()
+    return Attempt(
+        position=position,
+        asked_position=ask.position,
+        asked_at=timestamp(ask.at),
+        model=asked.question.model,
+        model_id=model.model if model else None,
+        route=model.route if model else None,
+        step=asked.question.step,
+        turn=asked.question.turn,
+        attempt=asked.attempt,
+        prompt=gate.prompt(asked.prompt),
+        parameters=gate.json(asked.parameters, dict[str, Any]),
+        reasoning=gate.text(ended.reasoning),
+        served_host=receipt.served_host,
+        served_model=receipt.served_model,
+        finish_reason=receipt.finish_reason,
+        input_tokens=ended.usage.input_tokens,
+        output_tokens=ended.usage.output_tokens,
+        reasoning_tokens=ended.usage.reasoning_tokens,
+        cost_usd=None if ended.usage.cost is None else usd(ended.usage.cost),
+        seconds=None if ended.elapsed is None else round(ended.elapsed / SECOND, 3),
+        **_outcome(ended, gate),
+    )
+
+
+def _outcome(ended: AttemptEnded, gate: Gate) -> dict[str, Any]:
+    match ended:
+        case Answered(reading=reading, notes=notes):
+            answer = gate.text(ended.answer)
+            return {
+                "outcome": Outcome.ANSWER,
+                "cause": None,
+                "answer": answer,
+                "error": None,
+                "unreadable": reading.flaw if isinstance(reading, Unreadable) else None,
+                "tolerances": notes.tolerances,
+                "not_posted": _not_posted(answer, notes, gate),
+            }
+        case _:
+            assert isinstance(ended, Failed)
+            return {
+                "outcome": ended.cause.outcome,
+                "cause": ended.cause,
+                "answer": gate.text(ended.partial),
+                "error": gate.text(ended.error),
+                "unreadable": None,
+                "tolerances": (),
+                "not_posted": [],
+            }
+
+
+def _not_posted(answer: str | None, notes: ReadingNotes, gate: Gate) -> list[NotPosted]:
+    asides = [NotPosted(a.kind, answer and answer[a.start : a.end].strip()) for a in notes.asides]
+    keys = (gate.json(notes.unused_keys, list[str]) or [None]) if notes.unused_keys else []
+    return asides + [NotPosted("unused_key", key) for key in keys]

@@ -1,0 +1,35 @@
+"""One debate, folded on demand, as of now or of an earlier position."""
+
+import re
+
+from msgspec import Struct
+
+from ..domain.debate import Debate
+from ..domain.errors import Refused
+from ..domain.events import LABEL_PATTERN, DebateStarted, Entry
+from ..domain.formats import FORMATS
+from ..domain.procedure import fold
+from ..log.log import Log
+
+STARTS = tuple(each.started for each in FORMATS.values())
+
+
+class History(Struct, frozen=True):
+    entries: list[Entry]
+    debate: Debate
+
+
+def is_debate(stream: str) -> bool:
+    return stream.rpartition("-")[0] in FORMATS
+
+
+def load(log: Log, debate_id: str, at: int | None = None) -> History:
+    name = debate_id.strip().lower()
+    entries = log.stream(name) if re.match(LABEL_PATTERN, name) else []
+    if not entries or not isinstance(entries[0].event, DebateStarted):
+        raise Refused(f"There is no debate {debate_id!r}. `onrecord list` shows their ids.")
+    if at is not None:
+        if at < entries[0].position:
+            raise Refused(f"{name} began at position {entries[0].position}, after {at}.")
+        entries = [entry for entry in entries if entry.position <= at]
+    return History(entries, fold(entries))

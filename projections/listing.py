@@ -1,0 +1,43 @@
+"""The list of debates. It leaves none out, however they ended."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ..domain.debate import Status
+from .gate import Gate
+from .index import Row
+from .words import timestamp, usd
+
+
+class Listed(Struct, frozen=True, kw_only=True):
+    id: str
+    format: str
+    status: Status
+    title: str | None
+    language: str
+    started_at: str
+    cost_usd: float
+    step_due: bool
+
+
+class Listing(Struct, frozen=True):
+    as_of: int
+    debates: list[Listed]
+
+
+def listing(rows: Sequence[Row], gate: Gate) -> Listing:
+    debates = [
+        Listed(
+            id=row.id,
+            format=row.format,
+            status=row.status,
+            title=gate.text(row.title),
+            language=row.language,
+            started_at=timestamp(row.started_at),
+            cost_usd=usd(row.cost),
+            step_due=row.has_work,
+        )
+        for row in rows
+    ]
+    return Listing(max((row.position for row in rows), default=0), debates)

@@ -1,0 +1,129 @@
+"""Markdown for any debate: the parts that all formats share, and escaping."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from .gate import WITHHELD
+from .record import Attempt, Record
+from .words import counted, dollars, inert, one_line, readable_time
+
+# The second line is what some renderers link or turn into emoji unasked.
+_SPECIAL = re.compile(
+    r"[\\`*_\[\]<>&|~#${}^]"
+    r"|@|:(?=\S)|(?<=\bwww)\.",
+    re.IGNORECASE,
+)
+_LINE_START = re.compile(r"^(?:[-+=:]|\d{1,9}[.)])")
+
+
+def inline(text: str | None) -> str:
+    """Text that stays text within a heading, a sentence or a table cell."""
+    return _escaped(one_line(WITHHELD if text is None else text))
+
+
+def block(text: str | None) -> str:
+    """The same, keeping its paragraphs and line breaks."""
+    paragraphs = re.split(r"\n\s*\n", inert(WITHHELD if text is None else text).strip())
+    return "\n\n".join(
+        "\\\n".join(_escaped(line.strip()) for line in each.split("\n")) for each in paragraphs
+    )
+
+
+def _escaped(line: str) -> str:
+    line = _SPECIAL.sub(r"\\\g<0>", line)
+    return _LINE_START.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", line)
+
+
+def quoted(markdown: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in markdown.split("\n"))
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
+
+
+def section(heading: str, *blocks: str) -> list[str]:
+    """Nothing at all, if there is nothing to say."""
+    return [heading, *filter(None, blocks)] if any(blocks) else []
+
+
+def document(record: Record, body: Iterable[str]) -> str:
+    facts = (
+        f"Debate {record.id}, {record.status}. Started {readable_time(record.started_at)} "
+        f"by {inline(record.started_by)}. Method: {inline(record.method.name)}, version "
+        f"{record.method.version}. As of log position {record.as_of}."
+    )
+    blocks = [
+        f"# {inline(record.title)}",
+        facts,
+        *body,
+        *section("## Not answered", _unanswered(record)),
+        *section("## Decisions", _decisions(record)),
+        *section("## Withheld", _withheld(record)),
+        *section("## Models", _models(record)),
+        *section("## Attempts", *_attempts(record)),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _unanswered(record: Record) -> str:
+    return bullets(
+        f"{inline(record.name(each.model))}, {each.step}: {each.explanation}."
+        for each in record.unanswered
+    )
+
+
+def _decisions(record: Record) -> str:
+    return bullets(
+        f"Position {each.position}, {readable_time(each.at)}: {inline(each.summary)}"
+        for each in record.decisions
+    )
+
+
+def _withheld(record: Record) -> str:
+    return bullets(
+        f"Position {each.position}, {inline(each.what)}: {each.explanation}."
+        for each in record.withheld
+    )
+
+
+def _models(record: Record) -> str:
+    return table(
+        ("Key", "Name", "Lab", "Route", "Id"),
+        [
+            [inline(cell) for cell in (each.model, each.name, each.lab, each.route, each.id)]
+            for each in record.models
+        ],
+    )
+
+
+def _attempts(record: Record) -> list[str]:
+    if not record.attempts:
+        return []
+    errors = (each for each in record.attempts if each.error)
+    return [
+        f"{counted(len(record.attempts), 'attempt')}, costing {dollars(record.cost_usd)}. "
+        "The JSON export holds every prompt and raw answer.",
+        table(
+            ("Position", "Model", "Step", "Outcome", "Host", "Seconds", "Cost"),
+            map(_attempt_row, record.attempts),
+        ),
+        bullets(f"Error at position {each.position}: {inline(each.error)}" for each in errors),
+    ]
+
+
+def _attempt_row(attempt: Attempt) -> Sequence[object]:
+    return (
+        attempt.position,
+        inline(attempt.model),
+        attempt.step,
+        inline("unreadable" if attempt.unreadable else attempt.cause or attempt.outcome),
+        inline(attempt.served_host or ""),
+        "" if attempt.seconds is None else f"{attempt.seconds:.1f}",
+        "" if attempt.cost_usd is None else dollars(attempt.cost_usd),
+    )

@@ -1,0 +1,100 @@
+"""An entry of the log as one sentence."""
+
+from ..domain.debate import Debate
+from ..domain.events import (
+    Answered,
+    Asked,
+    DebateStarted,
+    Entry,
+    Failed,
+    Finished,
+    LogOpened,
+    MethodAdopted,
+    ModelExcused,
+    ModelSeated,
+    Paused,
+    PauseReason,
+    Resumed,
+    RouteChanged,
+    Seat,
+    Stopped,
+)
+from ..domain.inquiries import SECOND
+from ..domain.models import Model
+from ..domain.readings import Unreadable
+from ..domain.texts import TextId
+from .gate import WITHHELD, Gate
+from .views import VIEWS
+from .words import listed
+
+_PAUSES = {
+    PauseReason.BLOCKED: "",
+    PauseReason.INTERRUPTED: "the run was interrupted",
+}
+
+
+def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
+    """`debate` is the state just after the entry, for an entry in a debate's stream."""
+
+    def said(text: TextId | None) -> str:
+        return gate.text(text) or WITHHELD
+
+    match event := entry.event:
+        case LogOpened():
+            return f"The log was opened in format {event.format}."
+        case ModelSeated():
+            return f"{said(event.by)} seated {event.model} as {_seat(event.seat, gate)}."
+        case MethodAdopted(method=method):
+            return (
+                f"{said(event.by)} adopted the {event.format} method {method.name}, version "
+                f"{method.version}, from debate {event.first_debate} on: {said(event.reason)}"
+            )
+        case DebateStarted():
+            models = listed(list(event.seats))
+            return f"{said(event.by)} started “{said(event.title)}” with {models}."
+        case Asked(question=question):
+            again = f", attempt {event.attempt}" if event.attempt > 1 else ""
+            once_more = " once more" if question.turn > 1 else ""
+            return f"Asked {question.model} to {question.step}{once_more}{again}."
+        case Paused():
+            causes = [f"{model}: {cause.explanation}" for model, cause in event.blocked.items()]
+            return f"Paused: {'; '.join(causes) or _PAUSES[event.reason]}."
+        case Resumed():
+            return f"{said(event.by)} resumed the debate."
+        case RouteChanged():
+            return (
+                f"{said(event.by)} changed the route of {event.model}: {_seat(event.seat, gate)}."
+            )
+        case ModelExcused():
+            return f"{said(event.by)} went on without {event.model}: the site could not ask it."
+        case Stopped():
+            reason = f": {said(event.reason)}" if event.reason else "."
+            return f"{said(event.by)} stopped the debate{reason}"
+        case Finished():
+            return "The debate finished."
+        case _:
+            assert debate, "every other event belongs to a debate"
+            return _within(entry, debate, gate)
+
+
+def _within(entry: Entry, debate: Debate, gate: Gate) -> str:
+    view = VIEWS[debate.started.format]
+    match event := entry.event:
+        case Answered(question=question, reading=Unreadable(flaw=flaw)):
+            return f"{question.model} gave an unreadable answer: {flaw.explanation}."
+        case Answered(question=question):
+            return f"{question.model} {view.tell_reading(debate, question, event.reading, gate)}."
+        case Failed(question=question):
+            retried = event.wait and not debate.inquiry(question).gave_up
+            again = f" Trying again in {(event.wait or 0) / SECOND:.1f} s." if retried else ""
+            return f"{question.model}: {event.cause.explanation}.{again}"
+        case _:
+            return view.tell_event(entry)
+
+
+def _seat(seat: Seat, gate: Gate) -> str:
+    model = gate.json(seat.profile, Model)
+    if model is None:
+        return WITHHELD
+    host = f", pinned to {model.host}" if model.host else ""
+    return f"{model.name} ({model.model} through {model.route}{host})"

@@ -1,0 +1,124 @@
+"""The public record of a debate: what every format's record holds. A withheld text is None."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from ..domain.debate import Status
+from ..domain.failures import Cause, Outcome
+from ..domain.readings import Flaw, Tolerance
+from ..domain.withholding import Reason
+
+
+class MethodUsed(Struct, frozen=True):
+    name: str
+    version: int
+    parameters: dict[str, int]
+
+
+class Participant(Struct, frozen=True, kw_only=True):
+    model: str
+    name: str | None
+    lab: str | None
+    country: str | None
+    route: str | None
+    id: str | None
+    host: str | None
+    excused: bool
+
+
+class NotPosted(Struct, frozen=True):
+    kind: str  # prose, draft, reasoning or unused_key
+    text: str | None
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    position: int  # of the outcome
+    asked_position: int
+    asked_at: str
+    model: str
+    model_id: str | None
+    route: str | None
+    step: str
+    turn: int
+    attempt: int
+    prompt: str | None
+    parameters: dict[str, Any] | None
+    outcome: Outcome
+    cause: Cause | None
+    answer: str | None  # beside a failure, what had arrived before it
+    reasoning: str | None
+    error: str | None
+    unreadable: Flaw | None
+    tolerances: tuple[Tolerance, ...]
+    not_posted: list[NotPosted]
+    served_host: str | None
+    served_model: str | None
+    finish_reason: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    reasoning_tokens: int | None
+    cost_usd: float | None
+    seconds: float | None
+
+
+class Unanswered(Struct, frozen=True, kw_only=True):
+    """A question that brought no readable answer, and will not be asked again."""
+
+    model: str
+    step: str
+    turn: int
+    cause: str
+    explanation: str
+
+
+class Blocked(Struct, frozen=True):
+    model: str
+    cause: Cause
+    explanation: str
+    remedy: str
+
+
+class Pause(Struct, frozen=True):
+    reason: str
+    blocked: list[Blocked]
+
+
+class Decided(Struct, frozen=True, kw_only=True):
+    position: int
+    at: str
+    type: str
+    summary: str
+
+
+class Withheld(Struct, frozen=True, kw_only=True):
+    position: int
+    what: str
+    text_id: str
+    reason: Reason
+    explanation: str
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    id: str
+    format: str
+    language: str
+    status: Status
+    as_of: int  # the last position that affects this record
+    title: str | None
+    started_at: str
+    started_by: str | None
+    origin: str
+    method: MethodUsed
+    edition: int
+    cost_usd: float
+    pause: Pause | None
+    models: list[Participant]
+    unanswered: list[Unanswered]
+    decisions: list[Decided]
+    corrections: list[Decided]
+    withheld: list[Withheld]
+    attempts: list[Attempt]
+
+    def name(self, model: str) -> str:
+        return next((each.name for each in self.models if each.model == model), None) or model

@@ -1,0 +1,1 @@
+"""How solutions debates are shown and totalled."""

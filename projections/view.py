@@ -1,0 +1,34 @@
+"""What a format must provide so that its debates can be shown."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from ..domain.debate import Debate
+from ..domain.events import Entry, Question
+from ..domain.readings import Reading
+from .gate import Gate
+from .record import Record
+
+
+class View(Protocol):
+    def record(self, debate: Debate, gate: Gate, shared: Mapping[str, Any]) -> Record:
+        """`shared` holds the fields of `Record` itself."""
+        ...
+
+    def markdown(self, record: Any) -> Iterable[str]:
+        """The blocks between the title and the appendices."""
+        ...
+
+    def summary(self, debate: Debate) -> Struct:
+        """What totals across debates need. It is stored, so it holds no text."""
+        ...
+
+    def tell_reading(self, debate: Debate, question: Question, read: Reading, gate: Gate) -> str:
+        """What an answer said, to follow the model's key in a sentence."""
+        ...
+
+    def tell_event(self, entry: Entry) -> str:
+        """One of the format's own events, as a sentence."""
+        ...

@@ -1,0 +1,6 @@
+"""The one place where formats' views are registered."""
+
+from .solutions.view import SolutionsView
+from .view import View
+
+VIEWS: dict[str, View] = {"solutions": SolutionsView()}

@@ -1,0 +1,44 @@
+"""Figures and strangers' text, written for people."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from ..domain.posting import CONTROL_CHARACTERS
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LINE_BREAKS = re.compile(r"\r\n?|[\u2028\u2029]")
+
+
+def timestamp(microseconds: int) -> str:
+    return (_EPOCH + timedelta(microseconds=microseconds)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def readable_time(stamp: str) -> str:
+    return f"{stamp[:10]} {stamp[11:19]} UTC"
+
+
+def usd(billionths: int) -> float:
+    return billionths / 10**9
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def inert(text: str) -> str:
+    """Spells out the characters that a terminal would obey."""
+    text = _LINE_BREAKS.sub("\n", text)
+    return CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(inert(text).split())
