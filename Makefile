@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.local
 	@$(BIN)/onrecord demo $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest -n 2 $(ARGS)
+
+bench: .venv/.test
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/wall_time.py
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,10 +1,9 @@
 """The `compatible` route: any server that speaks OpenAI's chat completions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import anyio
-import httpx
 
 from ...domain.errors import Refused
 from ...domain.failures import Cause
@@ -13,6 +12,7 @@ from ...domain.replies import Reply
 from . import http
 from .base import OnPreparing, Request
 from .chat_wire import ChatAssembly
+from .clients import Clients
 
 _CONCURRENCY = 16
 _CHARACTERS_PER_TOKEN = 4
@@ -23,9 +23,7 @@ class ChatRoute:
     headers: ClassVar[Mapping[str, str]] = {}
     keeps_private: ClassVar[bool] = False
 
-    def __init__(
-        self, model: Model, key: str | None, client: Callable[[], httpx.AsyncClient]
-    ) -> None:
+    def __init__(self, model: Model, key: str | None, clients: Clients) -> None:
         base_url = model.base_url or self.base_url
         if base_url is None:
             raise Refused('its route needs a base_url, such as "http://localhost:8080/v1". Add it.')
@@ -34,11 +32,12 @@ class ChatRoute:
         self._model = model
         self._url = http.endpoint(base_url, "/chat/completions")
         self._headers = {**self.headers, **({"Authorization": f"Bearer {key}"} if key else {})}
-        self._client = client
+        self._clients = clients
         self.slots = anyio.CapacityLimiter(model.concurrency or _CONCURRENCY)
 
     async def prepare(self, report: OnPreparing) -> None:
-        self._client()
+        with self._clients.lend(self._url):
+            pass  # bad proxy or certificate settings fail here, before anything is logged
 
     def parameters(self, request: Request) -> Mapping[str, Any]:
         sampling = {} if request.temperature is None else {"temperature": request.temperature}
@@ -56,6 +55,7 @@ class ChatRoute:
             return Reply(failure=Cause.PROMPT_TOO_LONG)
         messages = [{"role": "user", "content": request.prompt}]
         body = {**self.parameters(request), "messages": messages}
-        return await http.post(
-            self._client(), self._url, self._headers, body, self._model.timeout_s, ChatAssembly()
-        )
+        with self._clients.lend(self._url) as client:
+            return await http.post(
+                client, self._url, self._headers, body, self._model.timeout_s, ChatAssembly()
+            )

@@ -17,6 +17,7 @@ from .classify import wait_hint
 
 _EVENT_STREAM = "text/event-stream"
 _CONNECT_S = 30.0
+_LINGER_S = 0.05
 # A stream wraps every few letters in some 300 bytes, so its limit is on what it carries.
 _STREAM_BYTES = 8 * RESPONSE_BYTES
 
@@ -33,10 +34,6 @@ class Assembly(Protocol):
         ...
 
     def reply(self, status: int, broken_by: Cause | None) -> Reply: ...
-
-
-def new_client() -> httpx.AsyncClient:
-    return httpx.AsyncClient(limits=httpx.Limits(max_connections=None))  # routes limit themselves
 
 
 def endpoint(base_url: str, path: str) -> httpx.URL:
@@ -88,11 +85,13 @@ async def _read(response: httpx.Response, assembly: Assembly) -> None:
     if response.is_success and _EVENT_STREAM in response.headers.get("content-type", "").lower():
         limited = _limited(response, _STREAM_BYTES)
         stream = httpx.Response(200, headers={"content-type": _EVENT_STREAM}, content=limited)
-        async for event in EventSource(stream).aiter_sse():
-            if event.data == "[DONE]":
-                return
-            if event.data:
-                assembly.take(event.data)
+        with anyio.CancelScope() as reading:
+            async for event in EventSource(stream).aiter_sse():
+                if event.data == "[DONE]":
+                    # Only a connection that was read to its end can be used again.
+                    reading.deadline = anyio.current_time() + _LINGER_S
+                elif event.data:
+                    assembly.take(event.data)
     else:
         body = b"".join([chunk async for chunk in _limited(response, RESPONSE_BYTES)])
         assembly.take(body.decode("utf-8-sig", errors="replace"))

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import httpx
-
 from ...domain.errors import Refused
 from ...domain.models import Model
-from . import http
 from .base import Route
 from .chat import ChatRoute
+from .clients import Clients
 from .keys import MissingKey, key_for
 from .local.route import LocalRoute, LocalRuntime
 from .openrouter import OpenRouterRoute
@@ -17,12 +15,12 @@ from .openrouter import OpenRouterRoute
 
 class Routes:
     def __init__(self, home: Path) -> None:
-        self._client: httpx.AsyncClient | None = None
+        self._clients = Clients()
         self._local = LocalRuntime()
         self._built: dict[Model, Route] = {}
         self._builders: dict[str, Callable[[Model], Route]] = {
-            "openrouter": lambda model: OpenRouterRoute(model, key_for(model), self._shared_client),
-            "compatible": lambda model: ChatRoute(model, key_for(model), self._shared_client),
+            "openrouter": lambda model: OpenRouterRoute(model, key_for(model), self._clients),
+            "compatible": lambda model: ChatRoute(model, key_for(model), self._clients),
             "local": lambda model: LocalRoute(model, self._local, home),
         }
 
@@ -39,8 +37,7 @@ class Routes:
 
     async def close(self) -> None:
         self._local.close()
-        if self._client:
-            await self._client.aclose()
+        await self._clients.close()
 
     def _build(self, model: Model) -> Route:
         if model.route not in self._builders:
@@ -48,7 +45,3 @@ class Routes:
                 f"this version has no {model.route} route. Use one of {', '.join(self._builders)}."
             )
         return self._builders[model.route](model)
-
-    def _shared_client(self) -> httpx.AsyncClient:
-        self._client = self._client or http.new_client()
-        return self._client

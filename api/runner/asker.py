@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from functools import partial
 
 import anyio
 import anyio.to_thread
@@ -20,6 +21,8 @@ from ...domain.texts import Draft, Words
 from ...log.log import now
 from ..home import Drafts
 from .follower import Follower
+
+_LONG_CHARACTERS = 100_000
 
 
 class Asker(Struct, frozen=True, kw_only=True):
@@ -61,17 +64,9 @@ class Asker(Struct, frozen=True, kw_only=True):
 
     async def _conclude(self, asked: Asked, reply: Reply, elapsed: int) -> None:
         debate, draft = self.follower.debate, self.drafts.new()
-        # In a thread: screening a very long answer would stall every other debate.
-        outcome = await anyio.to_thread.run_sync(
-            lambda: steps.conclude(
-                debate,
-                asked,
-                reply,
-                self.words,
-                draft,
-                elapsed=elapsed,
-                now=now(),
-                max_wait=self.max_wait,
-            )
-        )
+        timing = {"elapsed": elapsed, "now": now(), "max_wait": self.max_wait}
+        conclude = partial(steps.conclude, debate, asked, reply, self.words, draft, **timing)
+        # Screening a very long answer here would stall every other debate.
+        is_long = len(reply.text or "") + len(reply.reasoning or "") > _LONG_CHARACTERS
+        outcome = await anyio.to_thread.run_sync(conclude) if is_long else conclude()
         await self.follower.append(lambda _: [(outcome, draft)])

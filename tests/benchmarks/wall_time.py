@@ -1,0 +1,69 @@
+"""A ten-model debate's wall time against its slowest chain of calls. Run it with `make bench`."""
+
+import json
+import multiprocessing
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+from onrecord import api
+from support.provider import Provider
+from support.site import COMMAND, KEY, TITLE, Site
+
+RUNS = 5
+
+
+def slowest_chain(record):
+    slowest = {}
+    for attempt in record["attempts"]:
+        slowest[attempt["step"]] = max(slowest.get(attempt["step"], 0), attempt["seconds"])
+    return sum(slowest.values())
+
+
+def from_python(site):
+    with api.Home(site.path) as home:
+        return api.run_solutions(home, api.Issue(TITLE)).id
+
+
+def from_the_shell(site):
+    words = [COMMAND, "--home", site.path, "solutions", "run", "--title", TITLE, "--json"]
+    return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)["id"]
+
+
+def serve(pipe):
+    provider = Provider()
+    provider.delay_s = 1
+    pipe.send(provider.url)
+    pipe.recv()
+
+
+def main():
+    os.environ["OPENROUTER_API_KEY"] = KEY
+    # In its own process, or the server's work would be timed as ours.
+    ours, theirs = multiprocessing.Pipe()
+    multiprocessing.Process(target=serve, args=(theirs,), daemon=True).start()
+    provider = SimpleNamespace(url=ours.recv())
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site(Path(folder) / "home", provider).configure("abcdefghij")
+        for run in (from_python, from_the_shell):
+            whole, logged, chains = [], [], []
+            for _ in range(RUNS):
+                began = time.perf_counter()
+                debate_id = run(site)
+                whole.append(time.perf_counter() - began)
+                times = [entry.at for entry in site.entries() if entry.stream == debate_id]
+                logged.append((times[-1] - times[0]) / 1e6)
+                chains.append(slowest_chain(site.record(debate_id)))
+            chain = statistics.median(chains)
+            print(f"{run.__name__}: the slowest chain of calls took {chain:.2f} s")
+            for name, seconds in (("first event to last", logged), ("with start-up", whole)):
+                took = statistics.median(seconds)
+                print(f"  {name}: {took:.2f} s, {took / chain:.2f} times the chain")
+
+
+if __name__ == "__main__":
+    main()
