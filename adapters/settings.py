@@ -122,7 +122,7 @@ def _settings(document: dict[str, Any]) -> Settings:
 def _model(key: str, value: object) -> Model:
     where = f"models.{key}"
     if not re.match(LABEL_PATTERN, key):
-        raise Refused(f"[{where}]: a key is at most 64 letters, digits, dots, - and _. Rename it.")
+        raise Refused(f"[{where}]: a key is at most 60 letters, digits, dots, - and _. Rename it.")
     table = dict(_table(value, where))
     for name, options in _CHOICES.items():
         if isinstance(typed := table.get(name), str):

@@ -3,6 +3,8 @@
 import os
 import secrets
 import threading
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +14,7 @@ from ..domain.errors import Refused
 from ..domain.screen import KeyRemover
 from ..domain.texts import SALT_BYTES, Draft
 from ..log.log import Log
+from ..log.sealer import Sealer
 from ..projections.index import Index
 
 
@@ -51,7 +54,7 @@ class Home:
     @property
     def log(self) -> Log:
         """The log of a home that exists. A mistyped path must not pass for an empty home."""
-        if not (self._log or self.log_file.exists() or self.settings_file.exists()):
+        if not (self.has_log or self.settings_file.exists()):
             raise Refused(
                 f"There is no home at {self.path}. Make one with `onrecord init` or "
                 "`onrecord demo`, or name another with --home."
@@ -70,6 +73,30 @@ class Home:
     @property
     def index(self) -> Index:
         return Index(self.path / "projections.sqlite3", self.log)
+
+    @property
+    def has_log(self) -> bool:
+        return self._log is not None or self.log_file.exists()
+
+    @property
+    def sealer(self) -> Sealer:
+        return Sealer(self.log, self.key_file)
+
+    @contextmanager
+    def signing(self) -> Generator[Log]:
+        """For whatever appends: refuses first if it could not be signed, and signs it after."""
+        self.sealer.check()
+        try:
+            yield self.log
+        finally:
+            if self.log.size:
+                self.sealer.seal()
+
+    def seal_if_possible(self) -> None:
+        """For work that a missing key should not end, such as a debate that is being paid for."""
+        with suppress(Refused, OSError):
+            if self.has_log and self.log.size:
+                self.sealer.seal()
 
     def drafts(self) -> "Drafts":
         return Drafts(KeyRemover(configured_keys(self.settings_or_defaults().models.values())))

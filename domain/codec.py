@@ -4,17 +4,19 @@ from typing import Any, Union
 
 import msgspec
 
-from . import events
+from . import amendments, events
 from .events import Entry
 from .formats import FORMATS
 from .limits import EVENT_BYTES
-from .readings import Unreadable
+from .readings import Unreadable, Voided
 
 _readings: Any = Union[(Unreadable, *(r for each in FORMATS.values() for r in each.readings))]
 _generic: Any = events
+_corrected: Any = amendments.ReadingCorrected
 _events: Any = Union[
     (
         events.LogOpened,
+        events.KeyAdopted,
         events.ModelSeated,
         events.MethodAdopted,
         events.Asked,
@@ -26,6 +28,12 @@ _events: Any = Union[
         events.ModelExcused,
         events.Stopped,
         events.Finished,
+        amendments.Noted,
+        amendments.EntryCorrected,
+        _corrected[_readings | Voided],
+        amendments.Hidden,
+        amendments.Unhidden,
+        amendments.Redacted,
         *(event for each in FORMATS.values() for event in (each.started, *each.events)),
     )
 ]

@@ -10,6 +10,7 @@ from typing_extensions import TypeVar
 from .events import DebateStarted, Paused, Question, Seat
 from .inquiries import Inquiry
 from .readings import Reading
+from .texts import ERASED, TextId, Words
 
 State = TypeVar("State", covariant=True, default=Any)
 
@@ -39,6 +40,9 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
     pause: Paused | None = None
     ended: Status | None = None
     cost: int = 0
+    hidden: bool = False
+    erased: Mapping[TextId, TextId | None] = {}  # each text, and the copy that stands in for it
+    corrections: int = 0  # of readings
 
     @property
     def status(self) -> Status:
@@ -57,6 +61,16 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
 
     def reading(self, question: Question) -> Reading | None:
         return self.inquiry(question).reading
+
+    def told(self, words: Words) -> Words:
+        """Texts as models are given them from now on: an erased one is its copy, or a marker."""
+
+        def look_up(text: TextId) -> str:
+            if text not in self.erased:
+                return words(text)
+            return look_up(copy) if (copy := self.erased[text]) else ERASED
+
+        return look_up
 
     def settled(self, question: Question) -> bool:
         """Whether the question has had all the attempts it will ever get."""

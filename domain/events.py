@@ -17,7 +17,8 @@ from .texts import Text, TextId
 
 LOG_FORMAT = 1
 
-LABEL_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
+# Shorter than a text's id, so that the two cannot be confused.
+LABEL_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,59}\Z"
 Label = Annotated[str, Meta(pattern=LABEL_PATTERN)]
 
 
@@ -63,6 +64,23 @@ SITE, ROSTER, METHODS = "site", "roster", "methods"
 
 class LogOpened(Event, frozen=True, tag="log.opened.v1"):
     format: int
+
+
+class Abandoned(Value, frozen=True):
+    """A signed checkpoint that the log no longer leads to."""
+
+    size: int
+    root: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9+/]{43}=\Z")]
+
+
+class KeyAdopted(Event, frozen=True, tag="key.adopted.v1"):
+    """Checkpoints that cover this event are signed with this key. The first needs no reason."""
+
+    key: Annotated[str, Meta(pattern=r"\A[!-*,-~]{1,200}\+[0-9a-f]{8}\+[A-Za-z0-9+/]{44}\Z")]
+    reason: TextId | None = None
+    by: TextId | None = None
+    restored: bool = False  # from a backup, so later events may have been lost
+    abandoned: Abandoned | None = None
 
 
 class Seat(Value, frozen=True):
@@ -156,6 +174,7 @@ class Failed(AttemptEnded, frozen=True, kw_only=True, tag="ask.failed.v1"):
 class PauseReason(StrEnum):
     BLOCKED = "blocked"
     INTERRUPTED = "interrupted"
+    REDACTION = "redaction"
 
 
 class Paused(Event, frozen=True, tag="debate.paused.v1"):

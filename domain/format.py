@@ -36,7 +36,7 @@ class Format(Protocol[State]):
     def begin(self, started: DebateStarted) -> State: ...
 
     def evolve(self, state: State, entry: Entry) -> State:
-        """Fold one of the format's own events. Never reads text."""
+        """Fold one of the format's own events, and ignore any other. Never reads text."""
         ...
 
     def due(self, debate: Debate[State]) -> Sequence[Question | Decision]:
@@ -45,6 +45,10 @@ class Format(Protocol[State]):
 
     def questions(self, debate: Debate[State]) -> Sequence[Question]:
         """Every question that has been called for so far, settled or not. Never reads text."""
+        ...
+
+    def because_of(self, debate: Debate[State], question: Question) -> Sequence[int]:
+        """The positions of the corrections without which the question would not be asked."""
         ...
 
     def policy(self, debate: Debate[State], question: Question) -> Policy: ...

@@ -36,6 +36,7 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     gave_up: Cause | None = None
     reading: Reading | None = None
     position: int | None = None  # of the answer
+    corrected_at: int | None = None  # the position of its reading's latest correction
 
     @property
     def settled(self) -> bool:
@@ -46,6 +47,9 @@ class Inquiry(Struct, frozen=True, kw_only=True):
 
     def answered(self, event: Answered, position: int) -> "Inquiry":
         return replace(self, open=None, reading=event.reading, position=position)
+
+    def corrected(self, reading: Reading, position: int) -> "Inquiry":
+        return replace(self, reading=reading, corrected_at=position)
 
     def failed(self, event: Failed, at: int, policy: Policy) -> "Inquiry":
         closed = replace(self, open=None, not_before=at + (event.wait or 0))

@@ -1,7 +1,7 @@
 """Whether a text may be posted. A text is posted exactly as given, or not at all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from .screen import Match, screen
@@ -55,9 +55,12 @@ def sites_in(text: str) -> set[str]:
 
 
 def check_post(
-    fields: Sequence[str], issue: str, most_characters: int
+    fields: Sequence[str], issue: Callable[[], str], most_characters: int
 ) -> tuple[Unposted | None, Match | None]:
-    """Why the post made of these fields cannot stand, and what the screen matched in it."""
+    """Why the post made of these fields cannot stand, and what the screen matched in it.
+
+    The issue is looked up only for a post with a link, so others can be audited without it.
+    """
     post = "\n\n".join(fields)
     if match := next(filter(None, map(screen, fields)), None):
         return Unposted.PRIVACY, match
@@ -68,7 +71,7 @@ def check_post(
     if _IMAGE.search(post):
         return Unposted.IMAGE, None
     if linked := sites_in(post):
-        mentioned = sites_in(issue)
+        mentioned = sites_in(issue())
         if not all(any(f".{site}".endswith(f".{own}") for own in mentioned) for site in linked):
             return Unposted.LINK, None
     return None, None

@@ -1,11 +1,12 @@
 """The two functions that run every debate: `evolve` and `due`. Neither reads a text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from .amendments import Hidden, ReadingCorrected, Redacted, Unhidden
 from .debate import Debate, Status
 from .events import (
     Answered,
@@ -44,6 +45,15 @@ def fold(entries: Iterable[Entry], debate: Debate | None = None) -> Debate:
     if debate is None:
         raise ValueError("a debate has at least one event")
     return debate
+
+
+def walk(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Debate, Debate]]:
+    """Each entry of a debate, with the states before and after it."""
+    before = None
+    for entry in entries:
+        after = fold([entry], before)
+        yield entry, before or after, after
+        before = after
 
 
 def _begin(entry: Entry) -> Debate:
@@ -94,6 +104,13 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return {"ended": Status.STOPPED, "pause": None}
         case Finished():
             return {"ended": Status.FINISHED}
+        case ReadingCorrected(question=question):
+            inquiry = debate.inquiry(question).corrected(event.reading, entry.position)
+            return updated(question, inquiry) | {"corrections": debate.corrections + 1}
+        case Hidden(target=None) | Unhidden(target=None):
+            return {"hidden": isinstance(event, Hidden)}
+        case Redacted():
+            return {"erased": {**debate.erased, **event.erased}}
         case _:
             return {"state": format_of(debate).evolve(debate.state, entry)}
 

@@ -19,6 +19,7 @@ class Reader:
 
     def __init__(self, answer: str, source: TextId, draft: Draft) -> None:
         self.answer = answer
+        self.value: JsonObject = {}
         self._source = source
         self._draft = draft
         self._tolerances: set[Tolerance] = set()
@@ -28,7 +29,7 @@ class Reader:
     def find(self, keys: Collection[str], fits: Callable[[JsonObject], bool]) -> JsonObject:
         found = find_object(self.answer, keys, fits)
         self._tolerances |= found.tolerances
-        self._asides = found.asides
+        self._asides, self.value = found.asides, found.value
         self.allow_only(found.value, keys)
         return found.value
 

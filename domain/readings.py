@@ -81,3 +81,7 @@ class Reading(
 
 class Unreadable(Reading, frozen=True, tag="unreadable.v1"):
     flaw: Flaw
+
+
+class Voided(Reading, frozen=True, tag="voided.v1"):
+    """An operator set the answer aside. It counts for nothing, and is not asked for again."""

@@ -44,12 +44,16 @@ def likely_cost(model: Model, prompt: str, max_tokens: int) -> int:
     return model.cost(input_tokens, min(max_tokens, _LIKELY_OUTPUT_TOKENS)) or 0
 
 
+def reading_of(debate: Debate, question: Question, reader: Reader, words: Words) -> Reading:
+    return format_of(debate).read(debate, question, reader, debate.told(words))
+
+
 def read(
     debate: Debate, question: Question, reader: Reader, words: Words, draft: Draft
 ) -> tuple[Reading, ReadingNotes]:
     texts_before = len(draft.texts)
     try:
-        return format_of(debate).read(debate, question, reader, words), reader.notes()
+        return reading_of(debate, question, reader, words), reader.notes()
     except CannotRead as error:
         del draft.texts[texts_before:]
         return Unreadable(error.flaw), ReadingNotes()

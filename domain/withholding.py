@@ -1,10 +1,12 @@
 """Which of a stream's texts are not public, and why. The gate applies this to every output."""
 
-from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
+from msgspec import Struct
+
 from .events import Entry
-from .texts import Text, TextId
+from .holdings import Holdings
+from .texts import TextId
 
 
 class Reason(StrEnum):
@@ -13,6 +15,8 @@ class Reason(StrEnum):
     FILE_PATH = "file_path"
     PHONE = "phone"
     PRIVATE = "private"
+    HIDDEN = "hidden"
+    REDACTED = "redacted"
     MISSING = "missing"
 
     @property
@@ -26,29 +30,32 @@ _EXPLANATIONS = {
     Reason.FILE_PATH: "the privacy screen found a file path",
     Reason.PHONE: "the privacy screen found a phone number",
     Reason.PRIVATE: "it may describe the operator's account or machine",
+    Reason.HIDDEN: "an operator hid it",
+    Reason.REDACTED: "an operator erased it",
     Reason.MISSING: "it is missing from the log",
 }
 
 
-def withheld_texts(entries: Iterable[Entry]) -> dict[TextId, Reason]:
-    texts = {text.id: text for entry in entries for text in entry.texts}
-    withheld: dict[TextId, Reason] = {}
-    for text in texts.values():
+class Withholding(Struct, frozen=True):
+    reason: Reason
+    decision: Entry | None = None  # the hide or the redaction
+
+
+def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
+    withheld: dict[TextId, Withholding] = {}
+    for text in holdings.texts.values():
         if text.private:
-            withheld[text.id] = Reason.PRIVATE
+            withheld[text.id] = Withholding(Reason.PRIVATE)
         elif text.screened:
             # Not downwards: each field of a matched answer was screened on its own.
-            for each in with_sources([text.id], texts):
-                withheld.setdefault(each, Reason(text.screened))
+            for each in holdings.with_sources([text.id]):
+                withheld.setdefault(each, Withholding(Reason(text.screened)))
+    for place, hide in holdings.hides.items():
+        withheld |= dict.fromkeys(holdings.covered(place), Withholding(Reason.HIDDEN, hide))
+    # In order of making, so that a copy of a copy inherits too.
+    for original, copy in holdings.copies.items():
+        if original in withheld:
+            withheld[copy] = withheld[original]
+    for text, redaction in holdings.redactions.items():
+        withheld[text] = Withholding(Reason.REDACTED, redaction)
     return withheld
-
-
-def with_sources(ids: Iterable[TextId], texts: Mapping[TextId, Text]) -> set[TextId]:
-    """The texts, and all that contain their words."""
-    found: set[TextId] = set()
-    stack = list(ids)
-    while stack:
-        if (each := stack.pop()) not in found and each in texts:
-            found.add(each)
-            stack.extend(texts[each].sources)
-    return found

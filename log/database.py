@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,10 +17,18 @@ from eventsourcing.sqlite import (
 from ..domain.errors import Refused
 
 _LOCK_TIMEOUT_S = 120
+_CHECKPOINT_WAIT_MS = 100  # writers wait meanwhile
 
 
 class StorageFailed(Refused):
     """A database file could not be read or written."""
+
+
+def forbid(name: str, action: str, why: str, when: str = "1") -> str:
+    return (
+        f"CREATE TRIGGER IF NOT EXISTS {name} BEFORE {action} WHEN {when} "
+        f"BEGIN SELECT RAISE(ABORT, '{why}'); END"
+    )
 
 
 class _Pool(SQLiteConnectionPool):
@@ -43,9 +51,34 @@ class Database(SQLiteDatastore):
 
     @contextmanager
     def transaction(self, *, commit: bool) -> Generator[SQLiteCursor]:
+        with self._named_errors(), super().transaction(commit=commit) as cursor:
+            yield cursor
+
+    def empty_write_ahead_log(self, *, vacuum: bool = False) -> bool:
+        """False if a reader held it up. SQLite says so in a row, and raises nothing."""
+        with self._named_errors(), self.get_connection(commit=True) as connection:
+            cursor = connection.cursor()
+            if vacuum:
+                cursor.execute("VACUUM")
+            cursor.execute(f"PRAGMA busy_timeout={_CHECKPOINT_WAIT_MS}")
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                return not cursor.fetchall()[0][0]
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout={_LOCK_TIMEOUT_S * 1_000}")
+
+    def copy_to(self, path: Path, marked: int) -> None:
+        """A consistent copy with no free pages, and with `marked` as its user version."""
+        with self._named_errors():
+            with self.get_connection(commit=False) as connection:
+                connection.cursor().execute("VACUUM INTO ?", (str(path.absolute()),))
+            with closing(sqlite3.connect(path.absolute())) as copy:
+                copy.execute(f"PRAGMA user_version={marked}")
+
+    @contextmanager
+    def _named_errors(self) -> Generator[None]:
         try:
-            with super().transaction(commit=commit) as cursor:
-                yield cursor
+            yield
         except (PersistenceError, sqlite3.Error) as error:
             raise StorageFailed(f"{self._path}: {error}. {self._remedy}") from error
 

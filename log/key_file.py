@@ -18,6 +18,8 @@ def read_key(path: Path) -> Signer:
 
 def make_key(path: Path, name: str | None = None) -> Signer:
     """Writes a new key, readable by its owner alone, unless there is one already."""
+    if path.exists():
+        return read_key(path)
     signer = Signer(name or f"onrecord/{secrets.token_hex(8)}", secrets.token_bytes(32))
     # Linked into place, so that neither a crash nor a rival process leaves half a key.
     with tempfile.NamedTemporaryFile("w", dir=path.parent, encoding="utf-8") as file:
@@ -29,3 +31,23 @@ def make_key(path: Path, name: str | None = None) -> Signer:
         except FileExistsError:
             return read_key(path)
     return signer
+
+
+def retire_key(path: Path) -> None:
+    """Moved aside, never destroyed: it may be the only copy of another log's key."""
+    if path.exists():
+        path.rename(path.with_name(f"{path.name}.retired-{secrets.token_hex(4)}"))
+
+
+def is_private(path: Path) -> bool:
+    return os.name != "posix" or not path.stat().st_mode & 0o077
+
+
+def write_whole(path: Path, text: str) -> None:
+    """For a writer that holds the log's lock. A crash leaves the old file or the new one."""
+    new = path.with_name(f"{path.name}.new")
+    with new.open("wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+    new.replace(path)

@@ -7,19 +7,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from eventsourcing.persistence import Notification
+import msgspec
+from eventsourcing.persistence import Notification, StoredEvent
 from filelock import FileLock
 
 from ..domain import codec
+from ..domain.amendments import Redacted
 from ..domain.errors import Refused
 from ..domain.events import LOG_FORMAT, SITE, Entry, Event, LogOpened, tag_of
 from ..domain.texts import ERASED, Draft, NewText, TextId
+from . import erasure
 from .application import LogApplication, entry_of
+from .checkpoints import Seals
 from .database import Database
-from .recorder import Recorder, StoredText
+from .recorder import EventRow, Recorder, StoredText, TextRow
 
 PAGE = 1_000
 _LOCK_POLL_S = 0.002
+_ERASURE_POLL_S = 0.1
+_BACKUP_MARK = 1
 
 
 def now() -> int:
@@ -36,12 +42,14 @@ class Log:
         self._database = Database(path, "Check the disk's free space and the file's permissions.")
         self._recorder = Recorder(self._database)
         self._application = LogApplication(self._recorder)
-        with self._write_lock():
+        self.seals = Seals(self._database)
+        with self.write_lock():
             self._recorder.create_table()
-        self._refuse_newer_format()
+            self._refuse_newer_format()
+            erasure.clear(self._database)  # one that a crash or a reader left pending
 
     def close(self) -> None:
-        with self._write_lock():  # closing the last connection checkpoints the file
+        with self.write_lock():  # closing the last connection checkpoints the file
             self._database.close()
 
     @property
@@ -64,6 +72,10 @@ class Log:
             yield page
             after = page[-1].id
 
+    def stored(self, after: int = -(2**63)) -> Iterator[EventRow]:
+        """The rows as they are, however damaged."""
+        return self._recorder.every_event(after)
+
     def entries(
         self, after: int = 0, up_to: int | None = None, of: Iterable[type[Event]] = ()
     ) -> Iterator[Entry]:
@@ -79,6 +91,15 @@ class Log:
     def text(self, text: TextId) -> StoredText | None:
         return self._recorder.select_text(text)
 
+    def texts(self, ids: Sequence[TextId]) -> dict[TextId, TextRow]:
+        return {row.id: row for row in self._recorder.select_texts(ids)}
+
+    def every_text(self) -> Iterator[TextRow]:
+        return self._recorder.every_text()
+
+    def count_texts(self, up_to: int) -> int:
+        return self._recorder.count_texts(up_to)
+
     def words(self, text: TextId) -> str:
         """For prompts and readings. Whatever is shown to people goes through the gate instead."""
         stored = self.text(text)
@@ -87,25 +108,72 @@ class Log:
     @contextmanager
     def transaction(self) -> Generator["Transaction"]:
         """Catch up, decide and append with no other writer in between. Durable on leaving."""
-        with self._write_lock():
+        with self.write_lock():
             transaction = Transaction(self)
             yield transaction
-            if transaction.entries:
-                entries = cast(list[Any], transaction.entries)
-                self._application.events.put(entries, texts=transaction.texts)
+            if entries := transaction.entries:
+                texts = transaction.texts
+                redactions = (each.event for each in entries if isinstance(each.event, Redacted))
+                self._application.events.put(
+                    cast(list[Any], entries),
+                    positions=list(texts),
+                    texts=[(t.text.id, at, t.salt, t.body) for at in texts for t in texts[at]],
+                    erased=[text for redaction in redactions for text in redaction.erased],
+                )
+
+    def copy_in(self, events: Sequence[EventRow], texts: Sequence[TextRow]) -> None:
+        """Append another log's rows byte for byte, so that it can be audited here."""
+        stored = [StoredEvent(row.stream, row.version, row.topic, row.state) for row in events]
+        with self.write_lock():
+            self._recorder.insert_events(
+                stored, positions=[e.position for e in events], texts=texts
+            )
+
+    @property
+    def is_erasure_pending(self) -> bool:
+        return erasure.pending(self._database) is not None
+
+    def finish_erasure(self, wait_s: float, *, vacuum: bool = False) -> bool:
+        """True once no file of the database holds an erased text."""
+        deadline = time.monotonic() + wait_s
+        while True:
+            with self.write_lock():
+                if erasure.clear(self._database, vacuum=vacuum):
+                    return True
+            if time.monotonic() >= deadline:
+                return False
+            vacuum = False
+            time.sleep(_ERASURE_POLL_S)
+
+    def back_up(self, path: Path) -> None:
+        self._database.copy_to(path, _BACKUP_MARK)
+
+    @property
+    def is_backup(self) -> bool:
+        return self._database.rows("PRAGMA user_version")[0][0] == _BACKUP_MARK
+
+    def forget_being_a_backup(self) -> None:
+        if self.is_backup:
+            with self.write_lock(), self._database.transaction(commit=True) as cursor:
+                cursor.execute("PRAGMA user_version=0")
 
     @contextmanager
-    def _write_lock(self) -> Generator[None]:
+    def write_lock(self) -> Generator[None]:
         # Not SQLite's own lock: before 3.51.3, a checkpoint that races a write can lose commits.
         with self._threads, self._processes.acquire(poll_interval=_LOCK_POLL_S):
             yield
 
     def _refuse_newer_format(self) -> None:
-        opened = self.last(LogOpened)
-        if opened and isinstance(opened.event, LogOpened) and opened.event.format > LOG_FORMAT:
+        position = self._recorder.last_position_of(tag_of(LogOpened))
+        try:
+            opened = next(self.stored(position - 1)).state
+            found = int(msgspec.json.decode(opened)["event"]["format"])
+        except (StopIteration, LookupError, TypeError, ValueError):
+            return  # empty, or damaged: an audit must still be able to open it
+        if found > LOG_FORMAT:
             self.close()
             raise Refused(
-                f"{self.path} is in format {opened.event.format}, and this onrecord reads up to "
+                f"{self.path} is in format {found}, and this onrecord reads up to "
                 f"{LOG_FORMAT}. Upgrade onrecord."
             )
 

@@ -1,9 +1,8 @@
 """Each attempt of a debate, from its ask and its outcome."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..domain.debate import Debate
 from ..domain.events import (
     Answered,
     Asked,
@@ -11,41 +10,46 @@ from ..domain.events import (
     Entry,
     Failed,
     Question,
-    RouteChanged,
     Seat,
 )
 from ..domain.failures import Outcome
+from ..domain.formats import format_of
 from ..domain.inquiries import SECOND
 from ..domain.models import Model
+from ..domain.procedure import walk
 from ..domain.readings import ReadingNotes, Unreadable
 from ..domain.replies import Receipt
+from .decisions import corrected_by
 from .gate import Gate
 from .record import Attempt, NotPosted
 from .words import timestamp, usd
 
 
-def attempts_of(debate: Debate, entries: Iterable[Entry], gate: Gate) -> Iterator[Attempt]:
-    seats = dict(debate.started.seats)
+def attempts_of(entries: Sequence[Entry], gate: Gate) -> Iterator[Attempt]:
     asks: dict[Question, tuple[Entry, Asked, Seat]] = {}
-    for entry in entries:
-        match event := entry.event:
-            case RouteChanged():
-                seats[event.model] = event.seat
-            case Asked():
-                asks[event.question] = entry, event, seats[event.question.model]
-            case AttemptEnded():
-                yield _attempt(*asks[event.question], entry.position, event, gate)
-            case _:
-                pass
+    causes: dict[Question, list[int]] = {}
+    corrections = corrected_by(entries)
+    for entry, before, _ in walk(entries):
+        if isinstance(event := entry.event, Asked):
+            question = event.question
+            asks[question] = entry, event, before.seats[question.model]
+            causes.setdefault(question, list(format_of(before).because_of(before, question)))
+        elif isinstance(event, AttemptEnded):
+            links = {
+                "position": entry.position,
+                "corrected_by": corrections.get(entry.position, []),
+                "because_of": causes[event.question],
+            }
+            yield _attempt(*asks[event.question], event, links, gate)
 
 
 def _attempt(
-    ask: Entry, asked: Asked, seat: Seat, position: int, ended: AttemptEnded, gate: Gate
+    ask: Entry, asked: Asked, seat: Seat, ended: AttemptEnded, links: dict[str, Any], gate: Gate
 ) -> Attempt:
     model = gate.json(seat.profile, Model)
     receipt = gate.json(ended.receipt, Receipt) or Receipt()
     return Attempt(
-        position=position,
+        **links,
         asked_position=ask.position,
         asked_at=timestamp(ask.at),
         model=asked.question.model,
@@ -72,15 +76,14 @@ def _attempt(
 def _outcome(ended: AttemptEnded, gate: Gate) -> dict[str, Any]:
     match ended:
         case Answered(reading=reading, notes=notes):
-            answer = gate.text(ended.answer)
             return {
                 "outcome": Outcome.ANSWER,
                 "cause": None,
-                "answer": answer,
+                "answer": gate.text(ended.answer),
                 "error": None,
                 "unreadable": reading.flaw if isinstance(reading, Unreadable) else None,
                 "tolerances": notes.tolerances,
-                "not_posted": _not_posted(answer, notes, gate),
+                "not_posted": _not_posted(gate.original(ended.answer), notes, gate),
             }
         case _:
             assert isinstance(ended, Failed)

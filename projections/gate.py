@@ -1,16 +1,18 @@
 """The gate: the one way from a text's id to words that people may see."""
 
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
 
+from ..domain.holdings import Holdings
 from ..domain.prompts import flatten
 from ..domain.texts import ERASED, TextId
-from ..domain.withholding import Reason, withheld_texts
+from ..domain.withholding import Reason, Withholding, withheld_texts
 from ..log.log import Log
-from ..log.recorder import StoredText
 
 WITHHELD = "[withheld]"
+_MISSING = Withholding(Reason.MISSING)
 T = TypeVar("T")
 
 
@@ -23,42 +25,57 @@ class Gate:
     def __init__(self, log: Log, *, private: bool = False) -> None:
         self._log = log
         self._private = private
-        self._texts: dict[TextId, StoredText | None] = {}
-        self._withheld: dict[str, dict[TextId, Reason]] = {}
+        self._stored = lru_cache(2_048)(log.text)
+        self._stream = lru_cache(16)(self._read_stream)
 
-    def reason(self, text: TextId) -> Reason | None:
-        """Why the public cannot see the text."""
+    def withholding(self, text: TextId) -> Withholding | None:
+        """Why the public cannot see the text itself."""
         stored = self._stored(text)
         if stored is None:
-            return Reason.MISSING
-        if stored.stream not in self._withheld:
-            self._withheld[stored.stream] = withheld_texts(self._log.stream(stored.stream))
-        reason = self._withheld[stored.stream].get(text)
-        return reason or (Reason.MISSING if stored.body is None else None)
+            return _MISSING
+        withholding = self._stream(stored.stream)[1].get(text)
+        return withholding or (_MISSING if stored.body is None else None)
+
+    def copy_of(self, text: TextId) -> TextId | None:
+        """The operator's copy that stands in for a redacted text, if one is left."""
+        if (stored := self._stored(text)) is None or stored.body is not None:
+            return None
+        holdings = self._stream(stored.stream)[0]
+        latest = holdings.with_copies(text)[-1]
+        return None if latest == text or latest in holdings.redactions else latest
 
     def text(self, text: TextId | None) -> str | None:
-        stored = self._stored(text) if text else None
-        if text is None or stored is None or stored.body is None:
+        """The text, or the operator's copy of it, whose blackouts say whose it is."""
+        return self.original(self.copy_of(text) or text) if text else None
+
+    def original(self, text: TextId) -> str | None:
+        stored = self._stored(text)
+        if stored is None or stored.body is None:
             return None
-        return stored.body.decode() if self._private or not self.reason(text) else None
+        return stored.body.decode() if self._private or not self.withholding(text) else None
+
+    def salted(self, text: TextId) -> tuple[bytes, str] | None:
+        """What proves the text against its id. A salt alone would let people test guesses."""
+        stored, words = self._stored(text), self.original(text)
+        return None if words is None or not stored or not stored.salt else (stored.salt, words)
 
     def json(self, text: TextId | None, kind: type[T]) -> T | None:
-        words = self.text(text)
+        words = self.original(text) if text else None
         return None if words is None else msgspec.json.decode(words, type=kind)
 
     def prompt(self, prompt: TextId) -> str | None:
         """What was sent, with a marker in the place of each withheld part."""
-        if self.text(prompt) is None:
+        if self.original(prompt) is None:
             return None
-        parts = flatten(prompt, lambda part_list: self.text(part_list) or f'["{WITHHELD}"]')
+        parts = flatten(prompt, lambda part_list: self.original(part_list) or f'["{WITHHELD}"]')
         return "".join(part if isinstance(part, str) else self._part(part.text) for part in parts)
 
     def _part(self, text: TextId) -> str:
         if (words := self.text(text)) is not None:
             return words
-        return ERASED if self.reason(text) is Reason.MISSING else WITHHELD
+        withholding = self.withholding(text) or _MISSING
+        return ERASED if withholding.reason in (Reason.REDACTED, Reason.MISSING) else WITHHELD
 
-    def _stored(self, text: TextId) -> StoredText | None:
-        if text not in self._texts:
-            self._texts[text] = self._log.text(text)
-        return self._texts[text]
+    def _read_stream(self, name: str) -> tuple[Holdings, dict[TextId, Withholding]]:
+        holdings = Holdings(self._log.stream(name))
+        return holdings, withheld_texts(holdings)

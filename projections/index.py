@@ -9,34 +9,18 @@ import msgspec
 from eventsourcing.persistence import Tracking
 from eventsourcing.sqlite import SQLiteTrackingRecorder
 from filelock import FileLock
-from msgspec import Raw, Struct
+from msgspec import Raw
 
-from ..domain.debate import Debate, Status
+from ..domain.debate import Debate
 from ..domain.procedure import fold, has_work
-from ..domain.texts import TextId
 from ..log.database import Database
 from ..log.log import Log
 from .history import is_debate, load
+from .row import Row
 from .views import VIEWS
 
 _NAME = "index"
-_LAYOUT = b"1"  # raise it when rows change, and every stored index is built again
-
-
-class Row(Struct, frozen=True, kw_only=True):
-    id: str
-    format: str
-    status: Status
-    title: TextId
-    language: str
-    method: str
-    method_version: int
-    started_at: int
-    first_position: int
-    position: int
-    cost: int
-    has_work: bool
-    summary: Raw  # the format's own
+_LAYOUT = b"2"  # raise it when rows change, and every stored index is built again
 
 
 def row_of(debate: Debate, first_position: int) -> Row:
@@ -54,13 +38,14 @@ def row_of(debate: Debate, first_position: int) -> Row:
         position=debate.position,
         cost=debate.cost,
         has_work=has_work(debate),
+        hidden=debate.hidden,
         summary=Raw(msgspec.json.encode(VIEWS[started.format].summary(debate))),
     )
 
 
 class Index:
     def __init__(self, path: Path, log: Log) -> None:
-        self._path = path
+        self.path = path
         self._log = log
 
     def rows(self, at: int | None = None) -> list[Row]:
@@ -77,14 +62,14 @@ class Index:
         ]
 
     def delete(self) -> None:
-        with FileLock(f"{self._path}.lock"):
+        with FileLock(f"{self.path}.lock"):
             for suffix in ("-wal", "-shm", ""):
-                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     @contextmanager
     def _opened(self) -> Generator["_Store"]:
         remedy = "`onrecord rebuild` makes this file again from the log."
-        with FileLock(f"{self._path}.lock"), closing(Database(self._path, remedy)) as database:
+        with FileLock(f"{self.path}.lock"), closing(Database(self.path, remedy)) as database:
             yield _Store(database)
 
     def _catch_up(self, store: "_Store") -> None:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..domain.debate import Status
 from .gate import Gate
-from .index import Row
+from .row import Row
 from .words import timestamp, usd
 
 
@@ -19,6 +19,7 @@ class Listed(Struct, frozen=True, kw_only=True):
     started_at: str
     cost_usd: float
     step_due: bool
+    hidden: bool
 
 
 class Listing(Struct, frozen=True):
@@ -37,6 +38,7 @@ def listing(rows: Sequence[Row], gate: Gate) -> Listing:
             started_at=timestamp(row.started_at),
             cost_usd=usd(row.cost),
             step_due=row.has_work,
+            hidden=row.hidden,
         )
         for row in rows
     ]

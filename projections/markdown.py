@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from .gate import WITHHELD
-from .record import Attempt, Record
-from .words import counted, dollars, inert, one_line, readable_time
+from .record import Attempt, Decided, Record
+from .words import counted, dollars, inert, listed, one_line, readable_time, sentence
 
 # The second line is what some renderers link or turn into emoji unasked.
 _SPECIAL = re.compile(
@@ -61,9 +61,10 @@ def document(record: Record, body: Iterable[str]) -> str:
     blocks = [
         f"# {inline(record.title)}",
         facts,
+        *section("## Corrections", _decisions(record.corrections), _follow_ups(record)),
         *body,
         *section("## Not answered", _unanswered(record)),
-        *section("## Decisions", _decisions(record)),
+        *section("## Decisions", _decisions(record.decisions)),
         *section("## Withheld", _withheld(record)),
         *section("## Models", _models(record)),
         *section("## Attempts", *_attempts(record)),
@@ -78,17 +79,33 @@ def _unanswered(record: Record) -> str:
     )
 
 
-def _decisions(record: Record) -> str:
+def _decisions(decisions: Sequence[Decided]) -> str:
     return bullets(
-        f"Position {each.position}, {readable_time(each.at)}: {inline(each.summary)}"
-        for each in record.decisions
+        f"Position {each.position}, {readable_time(each.at)}: {inline(' '.join(each.sentences()))}"
+        for each in decisions
+    )
+
+
+def _follow_ups(record: Record) -> str:
+    return "\n\n".join(
+        f"{inline(record.name(each.model))} was asked to {each.step} at position "
+        f"{each.asked_position} because of the correction at "
+        f"{listed([*map(str, each.because_of)])}."
+        for each in record.attempts
+        if each.because_of and each.attempt == 1
     )
 
 
 def _withheld(record: Record) -> str:
+    grouped: dict[tuple[int, str], list[str]] = {}
+    for each in record.withheld:
+        why = each.explanation
+        if each.decided_at:
+            why += f". Reason, at position {each.decided_at}: {inline(each.operator_reason)}"
+        grouped.setdefault((each.position, why), []).append(inline(each.what))
     return bullets(
-        f"Position {each.position}, {inline(each.what)}: {each.explanation}."
-        for each in record.withheld
+        f"Position {position}, {', '.join(whats)}: {sentence(why)}"
+        for (position, why), whats in grouped.items()
     )
 
 
@@ -122,7 +139,8 @@ def _attempt_row(attempt: Attempt) -> Sequence[object]:
         attempt.position,
         inline(attempt.model),
         attempt.step,
-        inline("unreadable" if attempt.unreadable else attempt.cause or attempt.outcome),
+        inline("unreadable" if attempt.unreadable else attempt.cause or attempt.outcome)
+        + "".join(f", corrected at {position}" for position in attempt.corrected_by),
         inline(attempt.served_host or ""),
         "" if attempt.seconds is None else f"{attempt.seconds:.1f}",
         "" if attempt.cost_usd is None else dollars(attempt.cost_usd),

@@ -1,5 +1,14 @@
 """An entry of the log as one sentence."""
 
+from ..domain.amendments import (
+    Amendment,
+    EntryCorrected,
+    Hidden,
+    Noted,
+    ReadingCorrected,
+    Redacted,
+    Unhidden,
+)
 from ..domain.debate import Debate
 from ..domain.events import (
     Answered,
@@ -8,6 +17,7 @@ from ..domain.events import (
     Entry,
     Failed,
     Finished,
+    KeyAdopted,
     LogOpened,
     MethodAdopted,
     ModelExcused,
@@ -21,15 +31,16 @@ from ..domain.events import (
 )
 from ..domain.inquiries import SECOND
 from ..domain.models import Model
-from ..domain.readings import Unreadable
+from ..domain.readings import Unreadable, Voided
 from ..domain.texts import TextId
 from .gate import WITHHELD, Gate
 from .views import VIEWS
-from .words import listed
+from .words import counted, listed, sentence
 
 _PAUSES = {
     PauseReason.BLOCKED: "",
     PauseReason.INTERRUPTED: "the run was interrupted",
+    PauseReason.REDACTION: "an operator is redacting a text",
 }
 
 
@@ -42,6 +53,20 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
     match event := entry.event:
         case LogOpened():
             return f"The log was opened in format {event.format}."
+        case KeyAdopted(reason=None):
+            return f"The log is signed with the key {event.key}."
+        case KeyAdopted():
+            restored = "restored the log from a backup, and " if event.restored else ""
+            lost = event.abandoned and f", abandoning a checkpoint of {event.abandoned.size} events"
+            return sentence(
+                f"{said(event.by)} {restored}replaced the key with {event.key}{lost or ''}. "
+                f"Reason: {said(event.reason)}"
+            )
+        case Noted():
+            return f"{said(event.by)} noted: {said(event.text)}"
+        case Amendment():
+            did = _amended(event, debate, gate)
+            return f"{said(event.by)} {did}. Reason: {sentence(said(event.reason))}"
         case ModelSeated():
             return f"{said(event.by)} seated {event.model} as {_seat(event.seat, gate)}."
         case MethodAdopted(method=method):
@@ -75,6 +100,31 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
         case _:
             assert debate, "every other event belongs to a debate"
             return _within(entry, debate, gate)
+
+
+def _amended(event: Amendment, debate: Debate | None, gate: Gate) -> str:
+    match event:
+        case ReadingCorrected(question=question, reading=Voided()):
+            return (
+                f"voided the {question.step} answer of {question.model} at position {event.target}"
+            )
+        case ReadingCorrected(question=question):
+            assert debate, "a reading belongs to a debate"
+            read = VIEWS[debate.started.format].tell_reading(debate, question, event.reading, gate)
+            return f"corrected the reading at position {event.target}: {question.model} {read}"
+        case EntryCorrected():
+            return f"corrected position {event.target}"
+        case Hidden() | Unhidden():
+            place = f"position {event.target}" + (f":{event.post}" if event.post else "")
+            verb = "hid" if isinstance(event, Hidden) else "lifted the hide on"
+            return f"{verb} {place if event.target else 'the whole debate'}"
+        case _:
+            assert isinstance(event, Redacted)
+            copies = counted(sum(map(bool, event.erased.values())), "copy", "copies")
+            copied = f", and recorded {copies} with a phrase blacked out"
+            return (
+                f"erased {counted(len(event.erased), 'text')}{copied * any(event.erased.values())}"
+            )
 
 
 def _within(entry: Entry, debate: Debate, gate: Gate) -> str:

@@ -8,6 +8,7 @@ from ..domain.debate import Status
 from ..domain.failures import Cause, Outcome
 from ..domain.readings import Flaw, Tolerance
 from ..domain.withholding import Reason
+from .effects import Effect, tell_effect
 
 
 class MethodUsed(Struct, frozen=True):
@@ -60,6 +61,8 @@ class Attempt(Struct, frozen=True, kw_only=True):
     reasoning_tokens: int | None
     cost_usd: float | None
     seconds: float | None
+    corrected_by: list[int]
+    because_of: list[int]  # the corrections that made the question due
 
 
 class Unanswered(Struct, frozen=True, kw_only=True):
@@ -88,7 +91,17 @@ class Decided(Struct, frozen=True, kw_only=True):
     position: int
     at: str
     type: str
+    debate_id: str | None
+    by: str | None
+    reason: str | None
     summary: str
+    corrects: int | None
+    corrected_by: list[int]
+    effect: Effect | None  # of a corrected reading
+
+    def sentences(self) -> list[str]:
+        links = [f"Corrected at position {position}." for position in self.corrected_by]
+        return [self.summary, *(tell_effect(self.effect) if self.effect else ()), *links]
 
 
 class Withheld(Struct, frozen=True, kw_only=True):
@@ -97,6 +110,9 @@ class Withheld(Struct, frozen=True, kw_only=True):
     text_id: str
     reason: Reason
     explanation: str
+    decided_at: int | None  # the position of the hide or the redaction
+    operator_reason: str | None
+    operator_copy: bool  # a copy that nobody can check stands in for it
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -104,6 +120,7 @@ class Record(Struct, frozen=True, kw_only=True):
     format: str
     language: str
     status: Status
+    hidden: bool
     as_of: int  # the last position that affects this record
     title: str | None
     started_at: str

@@ -1,5 +1,6 @@
 """Builds a debate's record, and writes it as JSON or Markdown."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -9,25 +10,18 @@ import orjson
 from ..domain.debate import Debate
 from ..domain.events import (
     Entry,
-    ModelExcused,
-    Paused,
     Question,
-    Resumed,
-    RouteChanged,
-    Stopped,
-    tag_of,
 )
 from ..domain.models import Model
 from ..domain.procedure import passed_over
-from ..domain.readings import Unreadable
+from ..domain.readings import Unreadable, Voided
 from . import markdown
 from .attempts import attempts_of
+from .decisions import DECISIONS, decisions_of
 from .gate import Gate
 from .history import History
-from .narration import narrate
 from .record import (
     Blocked,
-    Decided,
     MethodUsed,
     Participant,
     Pause,
@@ -38,16 +32,18 @@ from .record import (
 from .views import VIEWS
 from .words import timestamp, usd
 
-_DECISIONS = (Paused, Resumed, RouteChanged, ModelExcused, Stopped)
+_COPIED = ", and put in its place a copy with a phrase blacked out, which nobody can check"
 
 
 def record_of(history: History, gate: Gate) -> Record:
     debate, started = history.debate, history.debate.started
+    decided = list(decisions_of(history.entries, gate, _is_decision))
     shared = {
         "id": debate.id,
         "format": started.format,
         "language": started.language,
         "status": debate.status,
+        "hidden": debate.hidden,
         "as_of": debate.position,
         "title": gate.text(started.title),
         "started_at": timestamp(debate.started_at),
@@ -61,16 +57,16 @@ def record_of(history: History, gate: Gate) -> Record:
         "pause": pause_of(debate),
         "models": [_participant(debate, key, gate) for key in debate.seats],
         "unanswered": list(_unanswered(debate)),
-        "decisions": [
-            _decided(entry, debate, gate)
-            for entry in history.entries
-            if isinstance(entry.event, _DECISIONS)
-        ],
-        "corrections": [],
+        "decisions": [each for each in decided if each.corrects is None],
+        "corrections": [each for each in decided if each.corrects is not None],
         "withheld": [each for entry in history.entries for each in _withheld(entry, gate)],
-        "attempts": list(attempts_of(debate, history.entries, gate)),
+        "attempts": list(attempts_of(history.entries, gate)),
     }
     return VIEWS[started.format].record(debate, gate, shared)
+
+
+def _is_decision(entry: Entry) -> bool:
+    return entry.version > 1 and isinstance(entry.event, DECISIONS)
 
 
 def to_json(value: object) -> bytes:
@@ -111,6 +107,11 @@ def _unanswered(debate: Debate) -> Iterator[Unanswered]:
         if isinstance(inquiry.reading, Unreadable):
             why = inquiry.reading.flaw.explanation
             causes[question] = "unreadable", f"the answer is unreadable, as {why}"
+        elif isinstance(inquiry.reading, Voided):
+            causes[question] = (
+                "voided",
+                f"the correction at {inquiry.corrected_at} voided its answer",
+            )
         elif cause := inquiry.gave_up:
             used_up = f", after {inquiry.counted} attempts" if inquiry.counted > 1 else ""
             causes[question] = cause, cause.explanation + used_up
@@ -124,24 +125,21 @@ def _unanswered(debate: Debate) -> Iterator[Unanswered]:
         )
 
 
-def _decided(entry: Entry, debate: Debate, gate: Gate) -> Decided:
-    return Decided(
-        position=entry.position,
-        at=timestamp(entry.at),
-        type=tag_of(type(entry.event)),
-        summary=narrate(entry, debate, gate),
-    )
-
-
 def _withheld(entry: Entry, gate: Gate) -> Iterator[Withheld]:
     for text in entry.texts:
-        if reason := gate.reason(text.id):
+        if withholding := gate.withholding(text.id):
+            decision, copied = withholding.decision, gate.copy_of(text.id) is not None
             yield Withheld(
                 position=entry.position,
                 what=role_of(text.id, entry),
                 text_id=text.id,
-                reason=reason,
-                explanation=reason.explanation,
+                reason=withholding.reason,
+                explanation=withholding.reason.explanation + (_COPIED if copied else ""),
+                decided_at=decision.position if decision else None,
+                operator_reason=gate.text(getattr(decision.event, "reason", None))
+                if decision
+                else None,
+                operator_copy=copied,
             )
 
 
@@ -151,7 +149,7 @@ def role_of(text: str, entry: Entry) -> str:
     while stack:
         path, value = stack.pop()
         if value == text:
-            return path.lstrip(".")
+            return re.sub(r"\.[0-9a-f]{64}", ".copy", path).lstrip(".")
         if isinstance(value, dict):
             stack += [(f"{path}.{k}", v) for k, v in cast(dict[str, Any], value).items()]
         elif isinstance(value, list | tuple):

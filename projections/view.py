@@ -1,6 +1,6 @@
 """What a format must provide so that its debates can be shown."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from msgspec import Struct
@@ -8,8 +8,10 @@ from msgspec import Struct
 from ..domain.debate import Debate
 from ..domain.events import Entry, Question
 from ..domain.readings import Reading
+from .effects import Result
 from .gate import Gate
 from .record import Record
+from .row import Row
 
 
 class View(Protocol):
@@ -23,6 +25,14 @@ class View(Protocol):
 
     def summary(self, debate: Debate) -> Struct:
         """What totals across debates need. It is stored, so it holds no text."""
+        ...
+
+    def totals(self, rows: Sequence[Row], gate: Gate) -> Struct:
+        """The published totals over this format's debates."""
+        ...
+
+    def result(self, debate: Debate) -> Result:
+        """The counts and the verdict that a correction can move."""
         ...
 
     def tell_reading(self, debate: Debate, question: Question, read: Reading, gate: Gate) -> str:

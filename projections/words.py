@@ -14,6 +14,10 @@ def timestamp(microseconds: int) -> str:
     return (_EPOCH + timedelta(microseconds=microseconds)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
+def microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
 def readable_time(stamp: str) -> str:
     return f"{stamp[:10]} {stamp[11:19]} UTC"
 
@@ -32,6 +36,10 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def sentence(words: str) -> str:
+    return words if words.endswith((".", "!", "?")) else f"{words}."
 
 
 def inert(text: str) -> str:

@@ -1,4 +1,4 @@
-"""`init`, `models` and `rebuild`."""
+"""`init`, `models`, `rebuild` and `backup`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
-from .shared import columns, command, json_option, open_home, report
+from .shared import at_option, columns, command, json_option, open_home, report
 
 if TYPE_CHECKING:
     from ..operations.init import Initialised
@@ -32,10 +32,11 @@ def _initialised(made: Initialised) -> Iterator[str]:
 
 
 @click.command()
+@at_option
 @json_option
-def models(as_json: bool) -> None:
+def models(at: str | None, as_json: bool) -> None:
     """Show the roster. Nothing is sent."""
-    report(api.list_models(open_home()), as_json, _roster)
+    report(api.list_models(open_home(), at=at), as_json, _roster)
 
 
 def _roster(roster: Roster) -> Iterator[str]:
@@ -59,4 +60,19 @@ def rebuild(as_json: bool) -> None:
     )
 
 
-COMMANDS = (init, models, rebuild)
+@click.command()
+@click.argument("folder", metavar="DIR")
+@json_option
+def backup(folder: str, as_json: bool) -> None:
+    """Copy the log and the settings into a new folder."""
+    report(
+        api.backup(open_home(), folder),
+        as_json,
+        lambda made: [
+            f"Copied {made.size:,} events to {made.folder}.",
+            "The copy has no signing key: keep that apart. Later redactions do not reach it.",
+        ],
+    )
+
+
+COMMANDS = (init, models, rebuild, backup)

@@ -10,7 +10,14 @@ from typing import Any
 import click
 
 from ...domain.errors import Refused
-from . import home_commands, reading_commands, running_commands, solutions_commands
+from . import (
+    amending_commands,
+    audit_commands,
+    home_commands,
+    reading_commands,
+    running_commands,
+    solutions_commands,
+)
 
 
 class _Commands(click.Group):
@@ -47,7 +54,14 @@ def onrecord(ctx: click.Context, home: Path | None) -> None:
     ctx.obj = home
 
 
-for _module in (home_commands, reading_commands, running_commands, solutions_commands):
+for _module in (
+    amending_commands,
+    audit_commands,
+    home_commands,
+    reading_commands,
+    running_commands,
+    solutions_commands,
+):
     for _command in _module.COMMANDS:
         onrecord.add_command(_command)
 

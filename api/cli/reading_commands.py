@@ -1,23 +1,27 @@
-"""`list` and `export`."""
+"""`list`, `export`, `log` and `diff`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from ... import api
-from .shared import columns, command, json_option, open_home, report
+from .shared import at_option, columns, command, json_option, open_home, report
 
 if TYPE_CHECKING:
+    from ...projections.changes import Changes
     from ...projections.listing import Listing
+    from ...projections.record import Decided
 
 
 @click.command("list")
+@at_option
 @json_option
-def list_debates(as_json: bool) -> None:
+def list_debates(at: str | None, as_json: bool) -> None:
     """List every debate, however it ended."""
-    report(api.list_debates(open_home()), as_json, _listing)
+    report(api.list_debates(open_home(), at=at), as_json, _listing)
 
 
 def _listing(listing: Listing) -> list[str]:
@@ -29,7 +33,13 @@ def _listing(listing: Listing) -> list[str]:
     lines = columns(
         ("Id", "Status", "Started", "Cost", "Title"),
         [
-            (d.id, d.status, readable_time(d.started_at), dollars(d.cost_usd), d.title or WITHHELD)
+            (
+                d.id,
+                d.status,
+                readable_time(d.started_at),
+                dollars(d.cost_usd),
+                d.title or ("[hidden]" if d.hidden else WITHHELD),
+            )
             for d in listing.debates
         ],
     )
@@ -48,13 +58,72 @@ def _listing(listing: Listing) -> list[str]:
     show_default=True,
 )
 @click.option("--private", is_flag=True, help="Add withheld text. Do not publish the result.")
+@at_option
 @json_option
 def export(
-    debate_id: str, format_name: Literal["markdown", "json"], private: bool, as_json: bool
+    debate_id: str,
+    format_name: Literal["markdown", "json"],
+    private: bool,
+    at: str | None,
+    as_json: bool,
 ) -> None:
     """Print one debate's public record."""
-    text = api.export(open_home(), debate_id, "json" if as_json else format_name, private=private)
+    text = api.export(
+        open_home(), debate_id, "json" if as_json else format_name, private=private, at=at
+    )
     click.echo(text.encode(), nl=False)  # UTF-8 whatever the terminal, as it is meant for a file
 
 
-COMMANDS = (list_debates, export)
+@click.command()
+@click.option("--debate-id", metavar="ID")
+@click.option("--all", "everything", is_flag=True, help="Add every ask and answer.")
+@click.option("--type", metavar="WORD", help="Part of an event's type, such as corrected or note.")
+@click.option("--model", metavar="KEY")
+@click.option("--by", metavar="NAME", help="Only what this person decided.")
+@click.option("--since", default="0", metavar="POSITION|TIME", help="Only what came after.")
+@at_option
+@json_option
+def log(as_json: bool, **filters: Any) -> None:
+    """Show the decision log, with each correction linked to what it corrects."""
+    found = api.read_log(open_home(), **filters)
+    report(found, as_json, lambda _: list(decision_lines(found.entries)) or ["No entry matches."])
+
+
+def decision_lines(entries: Iterable[Decided]) -> Iterator[str]:
+    from ...projections.words import one_line, readable_time
+
+    for each in entries:
+        first, *rest = map(one_line, each.sentences())
+        where = f"{each.debate_id}: " if each.debate_id else ""
+        yield f"{each.position:>6}  {readable_time(each.at)}  {where}{first}"
+        yield from (f"{'':8}{line}" for line in rest)
+
+
+@click.command()
+@click.argument("since", metavar="FROM")
+@click.argument("until", metavar="[TO]", required=False)
+@click.option("--debate-id", metavar="ID")
+@json_option
+def diff(since: str, until: str | None, debate_id: str | None, as_json: bool) -> None:
+    """Show what changed between two positions or times. TO is now unless given."""
+    report(api.diff(open_home(), since, until, debate_id=debate_id), as_json, _changes)
+
+
+def _changes(changes: Changes) -> Iterator[str]:
+    from ...projections.effects import tell_effect
+    from ...projections.words import counted, dollars
+
+    nothing = "" if changes.debates or changes.decisions else " nothing changed"
+    yield f"From position {changes.since} to {changes.as_of}{nothing}."
+    for each in changes.debates:
+        was = f"was {each.status_before}" if each.status_before else "began"
+        status = "stayed" if each.status_before == each.status_after else f"{was}, and is"
+        cost = f"{counted(each.events, 'event')}, {dollars(each.cost_usd)}"
+        yield f"\n{each.id} {status} {each.status_after} ({cost})."
+        yield from (f"  {line}" for line in tell_effect(each.effect))
+    if changes.decisions:
+        yield "\nDecisions:"
+        yield from decision_lines(changes.decisions)
+
+
+COMMANDS = (list_debates, export, log, diff)

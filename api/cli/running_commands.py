@@ -44,6 +44,7 @@ def _what_next(run: api.Run) -> Iterator[str]:
         (command('demo --title "Your issue"'), "the small models on your own issue"),
         (command(f"export --debate-id {run.id} --json"), "every prompt and raw answer"),
         (command("solutions scoreboard"), "totals over all debates"),
+        (command("verify"), "audit the log, and replay the debate"),
     ]
     yield "\nAlso try:"
     yield from (f"  {line}" for line in columns(("", ""), suggestions)[1:])

@@ -9,10 +9,9 @@ from ...projections.words import dollars
 from ..runner.blocking import Interrupted
 from ..runner.progress import Run, Watch
 from .live import LiveProgress
-from .shared import command, print_json, say
+from .shared import NOT_DONE, PAUSED, command, print_json, say
 
 Describe = Callable[[Run], Iterable[str]]
-_PAUSED, _NOT_DONE = 3, 1
 
 
 def run_one(work: Callable[[Watch], Run], as_json: bool, describe: Describe) -> None:
@@ -41,10 +40,10 @@ def _run(
             say(*describe(run))
         say(*_advice(run), err=True)
     statuses = {run.status for run in runs}
-    if statuses & {Status.PAUSED, Status.RUNNING, Status.WAITING}:
-        raise click.exceptions.Exit(_PAUSED)
+    if statuses & {Status.RUNNING, Status.WAITING} or any(run.pause for run in runs):
+        raise click.exceptions.Exit(PAUSED)
     if statuses & {Status.STOPPED, Status.FAILED}:
-        raise click.exceptions.Exit(_NOT_DONE)
+        raise click.exceptions.Exit(NOT_DONE)
 
 
 def status_line(run: Run) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -16,6 +17,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 by_option = click.option(
     "--by", default="operator", show_default=True, metavar="NAME", help="Who the log says did it."
 )
+at_option = click.option("--at", metavar="POSITION|TIME", help="As of then. Times are UTC.")
+reason_option = click.option("--reason", required=True, help="Why, for the public record.")
+user_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+PAUSED, NOT_DONE = 3, 1  # exit codes
 
 
 def open_home() -> api.Home:

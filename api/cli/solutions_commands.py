@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
-from .shared import by_option, columns, json_option, open_home, report, split_keys
+from .shared import at_option, by_option, columns, json_option, open_home, report, split_keys
 
 if TYPE_CHECKING:
     from ...projections.solutions.scoreboard import Scoreboard
@@ -44,10 +44,11 @@ def run(models: str | None, by: str, as_json: bool, **issue: str) -> None:
 @solutions.command()
 @click.option("--language", type=click.Choice(["en", "pt"], case_sensitive=False))
 @click.option("--method", metavar="NAME[@VERSION]")
+@at_option
 @json_option
-def scoreboard(language: str | None, method: str | None, as_json: bool) -> None:
+def scoreboard(language: str | None, method: str | None, at: str | None, as_json: bool) -> None:
     """Totals over finished debates."""
-    board = api.solutions_scoreboard(open_home(), language=language, method=method)
+    board = api.solutions_scoreboard(open_home(), language=language, method=method, at=at)
     report(board, as_json, _scoreboard)
 
 
@@ -74,6 +75,8 @@ def _scoreboard(board: Scoreboard) -> Iterator[str]:
     always = ("finished", "running", "waiting")
     statuses = [*always, *(s for s, count in board.debates.items() if count and s not in always)]
     yield f"Debates: {', '.join(f'{board.debates[api.Status(s)]} {s}' for s in statuses)}."
+    if board.hidden:
+        yield f"Hidden debates left out: {board.hidden}."
     yield f"Solutions: {board.solutions}. Comments: {board.comments}. Replies: {board.replies}."
     yield f"These are the models' tastes, not a vote. As of log position {board.as_of}."
 

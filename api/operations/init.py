@@ -5,6 +5,7 @@ from importlib.resources import files
 from msgspec import Struct
 
 from ...log.key_file import make_key
+from ...log.sealer import key_in_force
 from ..home import Home
 
 
@@ -20,4 +21,5 @@ def init(home: Home) -> Initialised:
     if is_new:
         default = files("onrecord.adapters") / "default_settings.toml"
         home.settings_file.write_bytes(default.read_bytes())
-    return Initialised(str(home.settings_file), is_new, str(make_key(home.key_file).verifier))
+    key = (home.has_log and key_in_force(home.log)) or make_key(home.key_file).verifier
+    return Initialised(str(home.settings_file), is_new, str(key))

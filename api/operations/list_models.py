@@ -4,6 +4,11 @@ from msgspec import Struct
 
 from ...adapters.routes.registry import Routes
 from ...domain.errors import Refused
+from ...domain.events import ModelSeated
+from ...domain.models import Model
+from ...log.log import Log
+from ...projections.gate import Gate
+from ...projections.moments import Moment, position_at
 from ..home import Home
 
 
@@ -22,7 +27,10 @@ class Roster(Struct, frozen=True):
     models: list[Seated]
 
 
-def list_models(home: Home) -> Roster:
+def list_models(home: Home, *, at: Moment | None = None) -> Roster:
+    """With `at`, the models that the log had seated by then."""
+    if at is not None:
+        return _as_logged(home.log, position_at(home.log, at))
     routes, seated = Routes(home.path), list[Seated]()
     for key, model in home.settings().models.items():
         try:
@@ -30,6 +38,18 @@ def list_models(home: Home) -> Roster:
             problem = None
         except Refused as error:
             problem = str(error)
-        facts = {name: getattr(model, name) for name in ("name", "lab", "country", "route", "host")}
-        seated.append(Seated(model=key, id=model.model, problem=problem, **facts))
+        seated.append(_seated(key, model, problem))
     return Roster(seated)
+
+
+def _as_logged(log: Log, position: int) -> Roster:
+    events, gate = (entry.event for entry in log.entries(0, position, [ModelSeated])), Gate(log)
+    models = {
+        e.model: gate.json(e.seat.profile, Model) for e in events if isinstance(e, ModelSeated)
+    }
+    return Roster([_seated(key, model, None) for key, model in models.items() if model])
+
+
+def _seated(key: str, model: Model, problem: str | None) -> Seated:
+    facts = {name: getattr(model, name) for name in ("name", "lab", "country", "route", "host")}
+    return Seated(model=key, id=model.model, problem=problem, **facts)

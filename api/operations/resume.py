@@ -13,10 +13,11 @@ from ...domain.models import Model
 from ...domain.procedure import has_work
 from ...domain.roster import describe, is_route_change, model_in
 from ...domain.steps import close_open_asks
-from ...domain.texts import Draft
+from ...domain.texts import ERASED, Draft
 from ...domain.typed import checked_name
 from ...log.claims import Claimed
 from ...log.database import StorageFailed
+from ...log.log import Log
 from ...projections.history import load
 from ..home import Home
 from ..runner.blocking import run_blocking
@@ -77,8 +78,11 @@ async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) ->
     if debate.status is Status.STOPPED or not has_work(debate):
         return await runner.drive(follower, {})
     staying = [key for key in debate.seats if key not in debate.excused | without]
-    seated = {key: model_in(debate.seats[key].settings, runner.home.log.words) for key in staying}
+    seated = _as_seated(runner.home.log, debate, staying)
     moved = _route_changes(runner, debate, seated)
+    for key in staying:
+        if key not in seated:  # a redaction erased its settings, so today's are logged
+            moved |= runner.settings.seat([key])
     try:
         await runner.prepare(seated | moved)
     except MissingKey as error:
@@ -99,6 +103,13 @@ async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) ->
 
     await follower.append(reopen)
     return await runner.drive(follower, seated | moved)
+
+
+def _as_seated(log: Log, debate: Debate, keys: list[str]) -> dict[str, Model]:
+    settings = {key: debate.seats[key].settings for key in keys}
+    return {
+        k: model_in(text, log.words) for k, text in settings.items() if log.words(text) != ERASED
+    }
 
 
 def _route_changes(runner: Runner, debate: Debate, seated: dict[str, Model]) -> dict[str, Model]:

@@ -6,17 +6,24 @@ from ...domain.errors import Refused
 from ...domain.events import Stopped
 from ...domain.procedure import fold
 from ...domain.steps import close_open_asks
+from ...domain.texts import Draft
 from ...domain.typed import checked_name, checked_reason
 from ...log.claims import Claimed, claim
+from ...log.log import Log
 from ...projections.history import load
 from ..home import Home
 from ..runner.progress import Run, run_of
 
 
 def stop(home: Home, debate_id: str, *, reason: str | None = None, by: str = "operator") -> Run:
-    log, draft = home.log, home.drafts().new()
+    draft = home.drafts().new()
     why = None if reason is None else draft.add(checked_reason(reason))
     stopped = Stopped(draft.add(checked_name(by)), why)
+    with home.signing() as log:
+        return _stop(log, debate_id, stopped, draft)
+
+
+def _stop(log: Log, debate_id: str, stopped: Stopped, draft: Draft) -> Run:
     with log.transaction() as transaction:
         debate = load(log, debate_id).debate
         if debate.ended:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ...adapters.routes.base import Request, Route
 from ...domain import steps
+from ...domain.debate import Debate
 from ...domain.events import Asked
 from ...domain.formats import format_of
 from ...domain.inquiries import SECOND
@@ -38,8 +39,16 @@ class Asker(Struct, frozen=True, kw_only=True):
         await anyio.sleep(max(0, min(ask.not_before - now(), self.max_wait)) / SECOND)
         async with route.slots:
             draft = self.drafts.new()
+            known = self.follower.debate
+            if ask not in due(known):
+                return
             asked, request = self._compose(ask, model, route, draft)
-            if not await self.follower.append(lambda d: [(asked, draft)] if ask in due(d) else []):
+
+            def if_still_due(latest: Debate) -> list[tuple[Asked, Draft]]:
+                same_prompt = latest.corrections == known.corrections
+                return [(asked, draft)] if same_prompt and ask in due(latest) else []
+
+            if not await self.follower.append(if_still_due):
                 return
             began = time.monotonic_ns()
             reply = await route.send(request)
@@ -53,7 +62,7 @@ class Asker(Struct, frozen=True, kw_only=True):
         policy = format_of(debate).policy(debate, question)
         prompt = steps.prompt_for(debate, question, self.templates, draft)
         request = Request(
-            prompt=spell_out(prompt, draft.beside(self.words)),
+            prompt=spell_out(prompt, draft.beside(debate.told(self.words))),
             max_tokens=model.max_tokens or policy.max_tokens,
             temperature=policy.temperature if model.temperature is None else model.temperature,
             schema=format_of(debate).schema(debate, question),

@@ -3,13 +3,17 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar, cast
 
+import anyio
+import anyio.to_thread
 from anyio.from_thread import start_blocking_portal
 
+from ...domain.errors import Refused
 from ..home import Home
-from .progress import Run, Watch
+from .progress import Notice, Run, Watch
 from .runner import Runner
 
 T = TypeVar("T")
+_SIGNING_S = 2
 
 
 class Interrupted(KeyboardInterrupt):
@@ -21,21 +25,43 @@ class Interrupted(KeyboardInterrupt):
 
 
 def run_blocking(home: Home, watch: Watch | None, work: Callable[[Runner], Awaitable[T]]) -> T:
-    runner = Runner(home, watch)
+    runner, results = Runner(home, watch), list[T]()
 
-    async def within() -> T:
-        async with runner:
-            return await work(runner)
+    async def within() -> None:
+        async with runner, anyio.create_task_group() as tasks:
+            tasks.start_soon(_keep_signing, home)
+            results.append(await work(runner))
+            tasks.cancel_scope.cancel()
 
+    if home.has_log:
+        home.sealer.check()
     try:
         # The loop has its own thread: Ctrl-C then lands here and not in the middle of a step,
         # and a caller that has a loop already, as a notebook does, can call this too.
         with start_blocking_portal() as portal:
-            return portal.call(within)
+            portal.call(within)
+        return results[0]
     except KeyboardInterrupt:
         raise Interrupted(runner.runs) from None
     except ExceptionGroup as group:
         raise _first(cast(Any, group)) from None
+    finally:
+        _sign_last(home, runner)
+
+
+async def _keep_signing(home: Home) -> None:
+    while True:
+        await anyio.sleep(_SIGNING_S)
+        await anyio.to_thread.run_sync(home.seal_if_possible)
+
+
+def _sign_last(home: Home, runner: Runner) -> None:
+    """The debates' results stand even if this fails, so it warns and does not raise."""
+    try:
+        if home.has_log and home.log.size:
+            home.sealer.seal()
+    except Refused as error:
+        runner.tell(Notice(f"The latest events are not signed. {error}"))
 
 
 def _first(error: Any) -> Exception:

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Self, TypeVar
 
 import anyio
+import anyio.to_thread
 
 from ...adapters.routes.registry import Routes
 from ...domain import steps
@@ -63,7 +64,11 @@ class Runner:
             await route.prepare(self.tell)
 
     async def commit(self, job: Callable[[Transaction], T]) -> T:
-        return await self._committer.run(job)
+        result = await self._committer.run(job)
+        if self.home.log.seals.last() is None:  # so that even an early crash leaves a signed log
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(self.home.seal_if_possible)
+        return result
 
     def claim(self, debate_id: str) -> None:
         held = ExitStack()

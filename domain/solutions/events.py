@@ -71,6 +71,7 @@ class CritiquesOpened(Event, frozen=True, tag="solutions.critiques-opened.v1"):
 
     cards: dict[Label, TextId]  # each author's solution as posted, as a part list
     ring: tuple[Label, ...]  # each judge reads from its own place onwards
+    because_of: tuple[int, ...] = ()  # the corrections that reopened a finished debate
 
     def order_for(self, judge: str) -> tuple[str, ...]:
         own = self.ring.index(judge)
@@ -86,6 +87,7 @@ class Invitation(Value, frozen=True):
     author: Label
     turn: int
     criticisms: tuple[Criticism, ...]  # numbered from 1
+    because_of: tuple[int, ...] = ()
 
 
 class RepliesOpened(Event, frozen=True, tag="solutions.replies-opened.v1"):

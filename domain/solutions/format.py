@@ -53,6 +53,9 @@ class Solutions:
     def questions(self, debate: SolutionsDebate) -> Sequence[Question]:
         return rounds.questions(debate)
 
+    def because_of(self, debate: SolutionsDebate, question: Question) -> Sequence[int]:
+        return rounds.because_of(debate, question)
+
     def policy(self, debate: SolutionsDebate, question: Question) -> Policy:
         is_second = question.step == PROPOSE and question.turn > 1
         return Policy(

@@ -28,8 +28,11 @@ class _Answer:
     def __init__(self, rounds: Rounds, reader: Reader, words: Words) -> None:
         self._rounds = rounds
         self._reader = reader
-        issue = rounds.issue
-        self._issue = "\n".join(words(t) for t in (issue.title, issue.summary, issue.details) if t)
+        self._words = words
+
+    def _issue(self) -> str:
+        issue = self._rounds.issue
+        return "\n".join(self._words(t) for t in (issue.title, issue.summary, issue.details) if t)
 
     def solution(self) -> SolutionRead:
         reader, form = self._reader, self._rounds.form

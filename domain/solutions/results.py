@@ -28,6 +28,7 @@ class Uncounted(StrEnum):
     OWN = "own_solution"
     UNKNOWN = "unknown_letter"
     BOTH = "named_strongest_and_weakest"
+    WITHDRAWN = "solution_withdrawn"
 
     @property
     def explanation(self) -> str:
@@ -35,6 +36,7 @@ class Uncounted(StrEnum):
             Uncounted.OWN: "the judge chose its own solution",
             Uncounted.UNKNOWN: "the judge named no solution that it was shown",
             Uncounted.BOTH: "the judge named it both strongest and weakest",
+            Uncounted.WITHDRAWN: "a correction withdrew the solution",
         }[self]
 
 
@@ -51,7 +53,8 @@ class Vote(Struct, frozen=True, kw_only=True):
 
     @property
     def is_comment(self) -> bool:
-        return self.role != "original" and self.author is not None and self.unposted is None
+        stands = self.author is not None and self.uncounted is not Uncounted.WITHDRAWN
+        return self.role != "original" and stands and self.unposted is None
 
 
 class Tally(Struct, frozen=True):
@@ -76,11 +79,16 @@ def is_over_cap(debate: SolutionsDebate, read: SolutionRead) -> bool:
 
 def proposal_questions(debate: SolutionsDebate, model: str) -> list[Question]:
     """The first question, and a second for a solution over the cap. Never a third."""
-    first = Question(PROPOSE, model)
+    first, second = Question(PROPOSE, model), Question(PROPOSE, model, turn=2)
     read = debate.reading(first)
-    if isinstance(read, SolutionRead) and is_over_cap(debate, read):
-        return [first, Question(PROPOSE, model, turn=2)]
-    return [first]
+    broke_a_rule = isinstance(read, SolutionRead) and is_over_cap(debate, read)
+    # A new answer would inherit counts that judges gave to other words.
+    too_late = debate.inquiry(first).corrected_at and model in debate.state.ring
+    return (
+        [first, second]
+        if second in debate.inquiries or (broke_a_rule and not too_late)
+        else [first]
+    )
 
 
 def proposal_due(debate: SolutionsDebate, model: str) -> Question | None:
@@ -104,8 +112,7 @@ def solutions(debate: SolutionsDebate) -> list[Solution]:
 
 
 def votes(debate: SolutionsDebate) -> list[Vote]:
-    judges = debate.state.critiques.ring if debate.state.critiques else ()
-    return [vote for judge in judges for vote in votes_of(debate, judge)]
+    return [vote for judge in debate.state.ring for vote in votes_of(debate, judge)]
 
 
 def votes_of(debate: SolutionsDebate, judge: str) -> list[Vote]:
@@ -120,6 +127,8 @@ def votes_of(debate: SolutionsDebate, judge: str) -> list[Vote]:
         uncounted = None
         if author is None:
             uncounted = Uncounted.UNKNOWN
+        elif _is_withdrawn(debate, author):
+            uncounted = Uncounted.WITHDRAWN
         elif author == judge:
             uncounted = Uncounted.OWN
         elif contradicts and role != "original":
@@ -138,6 +147,12 @@ def votes_of(debate: SolutionsDebate, judge: str) -> list[Vote]:
     return found
 
 
+def _is_withdrawn(debate: SolutionsDebate, author: str) -> bool:
+    return bool(debate.corrections) and not (
+        (found := solution_of(debate, author)) and found.posted
+    )
+
+
 def tally(cast: list[Vote], role: str) -> Tally:
     return Tally(Counter(v.author for v in cast if v.role == role and v.author and not v.uncounted))
 
@@ -149,12 +164,14 @@ def criticisms(cast: list[Vote]) -> list[Vote]:
 
 def reply_to(debate: SolutionsDebate, vote: Vote) -> tuple[Question, ReplyRead | None] | None:
     """The question that put this criticism to its target, and the reply if one came."""
+    if vote.role != "weakest":
+        return None
     for invitation in debate.state.invitations:
-        critics = [criticism.critic for criticism in invitation.criticisms]
-        if vote.role == "weakest" and invitation.author == vote.author and vote.judge in critics:
+        put = [criticism.text for criticism in invitation.criticisms]
+        if invitation.author == vote.author and vote.why and vote.why in put:
             question = reply_question(invitation)
             read = debate.reading(question)
             replies = read.replies if isinstance(read, RepliesRead) else ()
-            number = critics.index(vote.judge) + 1
+            number = put.index(vote.why) + 1
             return question, next((each for each in replies if each.criticism == number), None)
     return None

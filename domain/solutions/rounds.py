@@ -7,7 +7,7 @@ from ..format import FINISH, Decision
 from ..prompts import Templates, add_parts
 from ..shuffle import shuffled
 from ..texts import Draft
-from .events import CRITIQUE, Criticism, CritiquesOpened, Invitation, RepliesOpened
+from .events import CRITIQUE, PROPOSE, REPLY, Criticism, CritiquesOpened, Invitation, RepliesOpened
 from .prompts import card
 from .results import (
     Solution,
@@ -31,7 +31,7 @@ def due(debate: SolutionsDebate) -> Sequence[Question | Decision]:
     if proposals := [asked for model in debate.seats if (asked := proposal_due(debate, model))]:
         return proposals
     if rounds.critiques:
-        if critiques := _unsettled(debate, [Question(CRITIQUE, j) for j in rounds.critiques.ring]):
+        if critiques := _unsettled(debate, [Question(CRITIQUE, j) for j in rounds.ring]):
             return critiques
         if _not_yet_put(debate):
             return [OPEN_REPLIES]
@@ -46,7 +46,7 @@ def questions(debate: SolutionsDebate) -> list[Question]:
     rounds = debate.state
     return [
         *(asked for model in debate.seats for asked in proposal_questions(debate, model)),
-        *(Question(CRITIQUE, j) for j in (rounds.critiques.ring if rounds.critiques else ())),
+        *(Question(CRITIQUE, j) for j in rounds.ring),
         *map(reply_question, rounds.invitations),
     ]
 
@@ -57,7 +57,8 @@ def open_critiques(debate: SolutionsDebate, templates: Templates, draft: Draft) 
         for solution in _posted(debate)
     }
     # Shuffled, or each model would find the same neighbour in place B in every debate.
-    return CritiquesOpened(cards, tuple(shuffled(debate.started.seed, "ring", cards)))
+    ring = tuple(shuffled(debate.started.seed, "ring", cards))
+    return CritiquesOpened(cards, ring, _corrections(debate, PROPOSE, ring) if debate.ended else ())
 
 
 def open_replies(debate: SolutionsDebate) -> RepliesOpened:
@@ -65,13 +66,34 @@ def open_replies(debate: SolutionsDebate) -> RepliesOpened:
     for vote in _not_yet_put(debate):
         if vote.author and vote.why:
             by_author.setdefault(vote.author, []).append(Criticism(vote.judge, vote.why))
-    earlier = [invitation.author for invitation in debate.state.invitations]
-    return RepliesOpened(
-        tuple(
-            Invitation(author, earlier.count(author) + 1, tuple(put))
-            for author, put in by_author.items()
+    return RepliesOpened(tuple(_invite(debate, author, put) for author, put in by_author.items()))
+
+
+def _invite(debate: SolutionsDebate, author: str, put: list[Criticism]) -> Invitation:
+    rounds, because = debate.state, ()
+    if rounds.critiques and (debate.ended or rounds.invitations):
+        because = (
+            _corrections(debate, CRITIQUE, [criticism.critic for criticism in put])
+            or rounds.critiques.because_of
+            or _corrections(debate, PROPOSE, [author])
         )
-    )
+    turn = 1 + sum(each.author == author for each in rounds.invitations)
+    return Invitation(author, turn, tuple(put), because)
+
+
+def because_of(debate: SolutionsDebate, question: Question) -> Sequence[int]:
+    """For the state in which the question is first asked."""
+    if question.step == REPLY:
+        invitations = (i for i in debate.state.invitations if reply_question(i) == question)
+        return [position for each in invitations for position in each.because_of]
+    if question.step == CRITIQUE and debate.state.critiques:
+        return debate.state.critiques.because_of
+    return _corrections(debate, PROPOSE, [question.model]) if question.turn > 1 else ()
+
+
+def _corrections(debate: SolutionsDebate, step: str, models: Sequence[str]) -> tuple[int, ...]:
+    asked = (i for q, i in debate.inquiries.items() if q.step == step and q.model in models)
+    return tuple(sorted(inquiry.corrected_at for inquiry in asked if inquiry.corrected_at))
 
 
 def _posted(debate: SolutionsDebate) -> list[Solution]:

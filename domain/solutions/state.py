@@ -39,6 +39,10 @@ class Rounds(Struct, frozen=True):
     def form(self) -> Form:
         return FORMS[self.issue.method.form]
 
+    @property
+    def ring(self) -> tuple[str, ...]:
+        return self.critiques.ring if self.critiques else ()
+
     def parameter(self, name: str) -> int:
         return self.issue.method.parameters[name]
 

@@ -92,7 +92,7 @@ def solutions_record(
     issue, cast = debate.state.issue, results.votes(debate)
     tallies = {role: results.tally(cast, role) for role in ("strongest", "weakest", "original")}
     optional = {"summary": issue.summary, "details": issue.details, "category": issue.category}
-    ring = debate.state.critiques.ring if debate.state.critiques else ()
+    ring = debate.state.ring
     return SolutionsRecord(
         **shared,
         issue=IssueShown(

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ...domain.debate import Status
 from ...domain.models import Model
 from ..gate import Gate
-from ..index import Row
+from ..row import Row
 from .summary import Summary
 
 
@@ -32,6 +32,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 class Scoreboard(Struct, frozen=True, kw_only=True):
     as_of: int
     debates: dict[Status, int]
+    hidden: int  # debates left out of all these totals
     solutions: int
     comments: int
     replies: int
@@ -40,19 +41,21 @@ class Scoreboard(Struct, frozen=True, kw_only=True):
 
 def scoreboard(rows: Sequence[Row], gate: Gate) -> Scoreboard:
     decode = msgspec.json.Decoder(Summary).decode
-    finished = [decode(row.summary) for row in rows if row.status is Status.FINISHED]
+    shown = [row for row in rows if not row.hidden]
+    finished = [decode(row.summary) for row in shown if row.status is Status.FINISHED]
     by_model: dict[str, list[Summary]] = {}
     for summary in finished:
         for model in summary.models:
             by_model.setdefault(model, []).append(summary)
     standings = [_standing(model, debates, gate) for model, debates in by_model.items()]
-    statuses = Counter(row.status for row in rows)
+    statuses = Counter(row.status for row in shown)
     return Scoreboard(
         as_of=max((row.position for row in rows), default=0),
         debates={status: statuses[status] for status in Status},
+        hidden=len(rows) - len(shown),
         solutions=sum(each.posted for summary in finished for each in summary.models.values()),
         comments=sum(summary.comments for summary in finished),
-        replies=sum(summary.replies for summary in finished),
+        replies=sum(each.replies for summary in finished for each in summary.models.values()),
         models=sorted(standings, key=lambda s: (-s.strongest, -s.picks, s.weakest, s.model)),
     )
 

@@ -4,7 +4,6 @@ from msgspec import Struct
 
 from ...domain.readings import Unreadable
 from ...domain.solutions import results
-from ...domain.solutions.events import RepliesRead
 from ...domain.solutions.state import SolutionsDebate
 from ...domain.texts import TextId
 
@@ -23,20 +22,22 @@ class Showing(Struct, frozen=True, kw_only=True, array_like=True):
     original: int
     characters: int
     words: int
+    replies: int
 
 
 class Summary(Struct, frozen=True, kw_only=True):
     models: dict[str, Showing]
     picks: list[str]
     comments: int
-    replies: int
 
 
 def summarise(debate: SolutionsDebate) -> Summary:
     cast = results.votes(debate)
     tallies = {role: results.tally(cast, role) for role in ("strongest", "weakest", "original")}
     posted = {each.model: each.read for each in results.solutions(debate) if each.posted}
-    ring = debate.state.critiques.ring if debate.state.critiques else ()
+    ring = debate.state.ring
+    put = ((vote.author, results.reply_to(debate, vote)) for vote in results.criticisms(cast))
+    replied = [author for author, to in put if to and to[1] and to[1].unposted is None]
     models: dict[str, Showing] = {}
     for model, seat in debate.seats.items():
         # A question that only the site's failures kept from it was never really asked.
@@ -52,13 +53,11 @@ def summarise(debate: SolutionsDebate) -> Summary:
             judged=model in ring,
             characters=read.posted_characters if read else 0,
             words=read.posted_words if read else 0,
+            replies=replied.count(model),
             **{role: tally.counts.get(model, 0) for role, tally in tallies.items()},
         )
-    readings = [inquiry.reading for inquiry in debate.inquiries.values()]
-    replies = [each for r in readings if isinstance(r, RepliesRead) for each in r.replies]
     return Summary(
         models=models,
         picks=tallies["strongest"].leaders,
         comments=sum(vote.is_comment for vote in cast),
-        replies=sum(reply.unposted is None for reply in replies),
     )

@@ -1,6 +1,6 @@
 """The solutions format, as the shared projections see it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...domain.events import Entry, Question
@@ -8,10 +8,13 @@ from ...domain.readings import Reading
 from ...domain.solutions import results
 from ...domain.solutions.events import CritiquesOpened, RepliesOpened, RepliesRead, SolutionRead
 from ...domain.solutions.state import SolutionsDebate
+from ..effects import Result
 from ..gate import WITHHELD, Gate
+from ..row import Row
 from ..words import counted, listed
 from . import markdown
 from .record import SolutionsRecord, solutions_record
+from .scoreboard import Scoreboard, scoreboard
 from .summary import Summary, summarise
 
 
@@ -26,6 +29,18 @@ class SolutionsView:
 
     def summary(self, debate: SolutionsDebate) -> Summary:
         return summarise(debate)
+
+    def totals(self, rows: Sequence[Row], gate: Gate) -> Scoreboard:
+        return scoreboard(rows, gate)
+
+    def result(self, debate: SolutionsDebate) -> Result:
+        summary = summarise(debate)
+        counts = {
+            (model, count): int(getattr(showing, count))
+            for count in ("posted", "strongest", "weakest", "original", "replies")
+            for model, showing in summary.models.items()
+        }
+        return Result(counts, "pick", summary.picks)
 
     def tell_reading(
         self, debate: SolutionsDebate, question: Question, read: Reading, gate: Gate

@@ -94,4 +94,4 @@ def test_a_configured_key_is_removed_however_it_is_spelt(spelling):
     ],
 )
 def test_what_keeps_a_text_from_being_posted(text, verdict):
-    assert check_post([text], "Bins: https://town.example.org/report", 200)[0] is verdict
+    assert check_post([text], lambda: "Bins: https://town.example.org/report", 200)[0] is verdict

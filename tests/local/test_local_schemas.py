@@ -55,7 +55,7 @@ def test_a_sentence_that_reaches_the_bound_shows_the_cut():
 def test_allowed_text_needs_no_escapes_and_holds_no_link(title, prose):
     assert json.loads(f'["{title}", "{prose}"]') == [title, prose]
     assert len(title) < 120
-    assert check_post([title, prose], "", 5000)[0] not in (Unposted.LINK, Unposted.IMAGE)
+    assert check_post([title, prose], str, 5000)[0] not in (Unposted.LINK, Unposted.IMAGE)
 
 
 def test_the_engine_enforces_the_patterns(seats, toy, tmp_path):

@@ -18,7 +18,8 @@ MAY_IMPORT = {
     "projections": {"projections", "domain", "log"},
     "api": {"api", "domain", "log", "adapters", "projections"},
 }
-PURE = {"collections", "enum", "hashlib", "json", "msgspec", "re", "string", "typing"}
+PURE = {"collections", "enum", "functools", "hashlib", "json", "msgspec", "re", "string", "typing"}
+PURE |= {"unicodedata"}
 
 
 def imports(folder):

@@ -18,6 +18,7 @@ TITLE = "Shops throw away good food every evening"
 class Site:
     def __init__(self, path, provider):
         self.path = path
+        self.public = path.with_name(f"{path.name}-public")
         self.provider = provider
         self._processes = []
         path.mkdir()
@@ -61,6 +62,23 @@ class Site:
     def markdown(self, debate_id="solutions-1", *words):
         return self.cli("export", "--debate-id", debate_id, *words).stdout
 
+    def publish(self):
+        self.cli("publish", self.public)
+        return self.public
+
+    def audit_site(self, *words, code=0, where=None):
+        key = self.json("key")["key"]
+        return self.json("verify", "--site", where or self.public, "--key", key, *words, code=code)
+
+    def audits_pass(self, *words):
+        """At home, and as a stranger with only the published files."""
+        self.publish()
+        return self.json("verify", *words)["ok"] and self.audit_site(*words)["ok"]
+
+    def file(self, name, text):
+        (self.path.parent / name).write_bytes(text.encode())
+        return self.path.parent / name
+
     def spawn(self, *words):
         process = subprocess.Popen(
             [COMMAND, "--home", self.path, *map(str, words)],
@@ -74,8 +92,11 @@ class Site:
     def spawn_debate(self):
         return self.spawn("solutions", "run", "--title", TITLE, "--json")
 
+    def home(self):
+        return Home(self.path)
+
     def entries(self):
-        with Home(self.path) as home:
+        with self.home() as home:
             return list(home.log.entries())
 
     def all_bytes(self, folder=None):
@@ -94,6 +115,10 @@ def attempts(record, model=None, step=None):
         for each in record["attempts"]
         if model in (None, each["model"]) and step in (None, each["step"])
     ]
+
+
+def position_of(record, model, step):
+    return attempts(record, model, step)[-1]["position"]
 
 
 def outcomes(record, model, step):

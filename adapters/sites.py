@@ -1,0 +1,130 @@
+"""Reads a published site from a folder or an address. Nothing in it is trusted."""
+
+import os
+import stat
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import anyio
+import httpx
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+
+from ..domain.errors import Refused
+
+_DEADLINE_S = 300
+_SILENCE_S = 30
+_MOST_REDIRECTS = 5
+_MOST_DOWNLOAD_BYTES = 4_000_000_000
+
+
+def _too_large(most_bytes: int) -> Refused:
+    return Refused(f"it is over the {most_bytes:,} bytes that it could rightly hold")
+
+
+class FolderSite:
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise Refused(f"{folder} is not a folder. Name the one that `publish` wrote.")
+        self._root = folder.resolve()
+
+    @contextmanager
+    def open(self, path: str, most_bytes: int) -> Generator[IO[bytes]]:
+        file = self._root / path
+        try:
+            facts = file.lstat()
+        except OSError:
+            raise Refused("it is missing") from None
+        # A link could lead to the auditor's own files, and a pipe would never end.
+        if not stat.S_ISREG(facts.st_mode) or file.resolve() != file:
+            raise Refused("it is a link or a special file")
+        if facts.st_size > most_bytes:
+            raise _too_large(most_bytes)
+        with file.open("rb") as opened:
+            yield opened
+
+    def listed(self, folder: str) -> Iterator[str]:
+        if (self._root / folder).is_symlink():
+            return
+        for parent, folders, files in os.walk(self._root / folder):
+            links = [name for name in folders if Path(parent, name).is_symlink()]
+            for name in files + links:
+                yield Path(parent, name).relative_to(self._root).as_posix()
+
+
+class WebSite:
+    """Each file is fetched once, so a server cannot show two checks different bytes."""
+
+    def __init__(
+        self, base: httpx.URL, client: httpx.AsyncClient, portal: BlockingPortal, scratch: Path
+    ) -> None:
+        self._base = base
+        self._client = client
+        self._portal = portal
+        self._scratch = scratch
+        self._fetched: dict[str, Path] = {}
+
+    @contextmanager
+    def open(self, path: str, most_bytes: int) -> Generator[IO[bytes]]:
+        if path not in self._fetched:
+            file = self._scratch / f"fetched-{len(self._fetched)}"
+            with file.open("wb") as sink:
+                self._portal.call(self._fetch, path, min(most_bytes, _MOST_DOWNLOAD_BYTES), sink)
+            self._fetched[path] = file
+        with self._fetched[path].open("rb") as opened:
+            yield opened
+
+    def listed(self, folder: str) -> Iterator[str]:
+        return iter(())
+
+    async def _fetch(self, path: str, most_bytes: int, sink: IO[bytes]) -> None:
+        url = self._base.join(path)
+        try:
+            with anyio.fail_after(_DEADLINE_S):
+                for _ in range(_MOST_REDIRECTS):
+                    async with self._client.stream("GET", url) as response:
+                        if response.next_request is None:
+                            return await _save(response, most_bytes, sink)
+                        url = self._within_site(response.next_request.url)
+            raise Refused("it redirects too often")
+        except TimeoutError:
+            raise Refused(f"it did not arrive within {_DEADLINE_S} seconds") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Refused(f"it could not be fetched: {error or type(error).__name__}") from None
+
+    def _within_site(self, url: httpx.URL) -> httpx.URL:
+        """A site must not be able to aim the auditor's machine at another."""
+        base = self._base
+        upgraded = (url.scheme, url.port, base.port) == ("https", None, None)
+        if url.host != base.host or not (
+            upgraded or (url.scheme, url.port) == (base.scheme, base.port)
+        ):
+            raise Refused(f"it redirects to another site, {url.netloc.decode()}. Audit that one")
+        return url
+
+
+async def _save(response: httpx.Response, most_bytes: int, sink: IO[bytes]) -> None:
+    if not response.is_success:
+        raise Refused(f"it is missing (HTTP status {response.status_code})")
+    async for chunk in response.aiter_bytes():
+        if sink.tell() + len(chunk) > most_bytes:
+            raise _too_large(most_bytes)
+        sink.write(chunk)
+
+
+@contextmanager
+def open_site(where: str, scratch: Path) -> Generator[FolderSite | WebSite]:
+    if not where.lower().startswith(("http://", "https://")):
+        yield FolderSite(Path(where).expanduser())
+        return
+    try:
+        url = httpx.URL(where.strip())
+        base = url.copy_with(path=url.path.rstrip("/") + "/", query=None, fragment=None)
+    except httpx.InvalidURL as error:
+        raise Refused(f"{where} is not a valid address: {error}.") from None
+    if not base.host or (base.port or 0) > 65_535:
+        raise Refused(f"{where} is not a valid address.")
+    client = httpx.AsyncClient(timeout=_SILENCE_S)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield WebSite(base, client, portal, scratch)

@@ -1,0 +1,19 @@
+"""Small files that a user names."""
+
+from pathlib import Path
+
+from ..domain.errors import Refused
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """UTF-8, with or without a byte order mark, and with any line endings."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(most_bytes + 1)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise Refused(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    if len(text.encode()) > most_bytes:
+        raise Refused(f"{path} is over the limit of {most_bytes:,} bytes.")
+    return text

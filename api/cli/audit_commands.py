@@ -1,0 +1,136 @@
+"""`key`, `checkpoint`, `prove`, `publish` and `verify`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ... import api
+from .shared import (
+    NOT_DONE,
+    at_option,
+    by_option,
+    json_option,
+    open_home,
+    print_json,
+    report,
+    user_file,
+)
+
+if TYPE_CHECKING:
+    from ...projections.audit.report import Audit, Check
+
+_UNITS = {
+    "signatures": "checkpoint",
+    "tree": "event",
+    "since": "earlier event",
+    "texts": "text",
+    "procedure": "event",
+    "projections": "projection",
+}
+
+
+@click.command()
+@click.option("--replace", is_flag=True, help="After losing the key, or restoring a backup.")
+@click.option("--reason", help="Why it is replaced, for the public record.")
+@by_option
+@at_option
+@json_option
+def key(replace: bool, reason: str | None, by: str, at: str | None, as_json: bool) -> None:
+    """Print the verifier key. Give it to auditors."""
+    if replace != (reason is not None) or (replace and at):
+        raise click.UsageError("--replace and --reason go together, and without --at.")
+    home = open_home()
+    found = (
+        api.verifier_key(home, at=at) if reason is None else api.replace_key(home, reason, by=by)
+    )
+    report(found, as_json, lambda _: [found.key])
+
+
+@click.command()
+@at_option
+@json_option
+def checkpoint(at: str | None, as_json: bool) -> None:
+    """Print the signed checkpoint. Whoever keeps it can catch a later rewrite."""
+    signed = api.checkpoint(open_home(), at=at)
+    print_json(signed) if as_json else click.echo(signed.checkpoint.encode(), nl=False)
+
+
+@click.command()
+@click.argument("position", type=int)
+@at_option
+@json_option
+def prove(position: int, at: str | None, as_json: bool) -> None:
+    """Print a proof that an event is in the signed log."""
+    proof = api.prove(open_home(), position, at=at)
+    print_json(proof) if as_json else click.echo(proof.as_text().encode(), nl=False)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@json_option
+def publish(folder: str, as_json: bool) -> None:
+    """Write the signed log, the public texts and each debate's JSON into a folder."""
+    report(
+        api.publish(open_home(), folder),
+        as_json,
+        lambda done: [
+            f"Published to {done.folder}. Events: {done.size:,}. Debates: {done.debates:,}.",
+            "Anyone can audit it with:",
+            f"  onrecord verify --site {shlex.quote(done.folder)} --key {shlex.quote(done.key)}",
+        ],
+    )
+
+
+@click.command()
+@click.option("--site", metavar="DIR|URL", help="Audit a published site, and no home.")
+@click.option("--key", metavar="KEY", help="The verifier key, or a file that holds it.")
+@click.option("--since", type=user_file, help="A checkpoint that you kept earlier.")
+@json_option
+def verify(site: str | None, key: str | None, since: Path | None, as_json: bool) -> None:
+    """Audit this home, or a published site."""
+    from ...adapters.user_files import read_text
+    from ...log.checkpoints import NOTE_BYTES
+
+    if key and os.path.isfile(key):  # noqa: PTH113 - Path raises on a name that is too long
+        key = read_text(Path(key), NOTE_BYTES)
+    earlier = read_text(since, NOTE_BYTES) if since else None
+    if site is None:
+        audit = api.verify(open_home(), key=key, since=earlier)
+    elif key is None:
+        raise click.UsageError("--site needs --key. Get it from the operator, not from the site.")
+    else:
+        audit = api.verify_site(site, key, since=earlier)
+    report(audit, as_json, _audit)
+    if not audit.ok:
+        raise click.exceptions.Exit(NOT_DONE)
+
+
+def _audit(audit: Audit) -> Iterator[str]:
+    from ...projections.words import one_line
+
+    for check in audit.checks:
+        yield f"{check.name:<12} {_outcome(check)}"
+        yield from (f"  {one_line(str(fault))}." for fault in check.faults)
+        if more := check.fault_count - len(check.faults):
+            yield f"  And {more:,} more."
+    yield from (f"Note: {one_line(note)}" for note in audit.notes)
+    signed = f": {audit.size:,} events signed by {audit.key}" if audit.key else "."
+    yield f"The audit passed{signed}" if audit.ok else "The audit FAILED."
+
+
+def _outcome(check: Check) -> str:
+    from ...projections.words import counted
+
+    if check.result != "passed":
+        return "FAILED" if check.result == "failed" else "skipped, since it rests on a failed check"
+    withheld = f"; {check.withheld:,} more not checked, being withheld" if check.withheld else ""
+    return f"passed: {counted(check.checked, _UNITS[check.name])}{withheld}"
+
+
+COMMANDS = (key, checkpoint, prove, publish, verify)

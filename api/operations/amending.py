@@ -1,0 +1,39 @@
+"""What the operations that amend the log share."""
+
+import re
+from typing import Any
+
+from ...domain.errors import Refused
+from ...domain.events import Entry
+from ...domain.holdings import Place
+from ...domain.texts import Draft
+from ...domain.typed import checked_name, checked_reason
+from ...log.log import Log
+from ...projections.decisions import decisions_of
+from ...projections.gate import Gate
+from ...projections.history import load
+from ...projections.record import Decided
+
+_POSITION = re.compile(r"([0-9]{1,30})(?::(\S{1,60}))?")
+
+
+def entry_at(log: Log, position: int) -> Entry:
+    if entry := log.entry(position):
+        return entry
+    raise Refused(f"There is no position {position}. The log runs from 1 to {log.size}.")
+
+
+def place_of(log: Log, target: int | str) -> tuple[str, Place]:
+    """The stream and the place meant by `POSITION`, `POSITION:POST` or a debate's id."""
+    if found := _POSITION.fullmatch(str(target).strip()):
+        entry = entry_at(log, int(found[1]))
+        return entry.stream, (entry.position, found[2] and found[2].lower())
+    return load(log, str(target)).debate.id, (None, None)
+
+
+def attributed(draft: Draft, reason: str, by: str) -> dict[str, Any]:
+    return {"reason": draft.add(checked_reason(reason)), "by": draft.add(checked_name(by))}
+
+
+def told(log: Log, entry: Entry) -> Decided:
+    return next(decisions_of(log.stream(entry.stream), Gate(log), lambda each: each == entry))

@@ -1,0 +1,35 @@
+"""A consistent copy of a home, made while others may be writing to it."""
+
+import shutil
+from os import PathLike
+from pathlib import Path
+
+from msgspec import Struct
+
+from ...domain.errors import Refused
+from ..home import Home
+
+
+class BackedUp(Struct, frozen=True):
+    folder: str
+    size: int
+
+
+def backup(home: Home, folder: str | PathLike[str]) -> BackedUp:
+    """The copy is a home that can be read and audited. It has no signing key."""
+    target = Path(folder).expanduser()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise Refused(f"{target} is not empty. Name a new folder, so that no backup is lost.")
+    if target.resolve().is_relative_to(home.path.resolve()):
+        raise Refused(
+            f"{target} is inside the home, where a redaction would miss it. Name another."
+        )
+    home.seal_if_possible()
+    target.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds what is withheld
+    with Home(target) as copy:
+        unfinished = target / "unfinished.sqlite3"
+        home.log.back_up(unfinished)
+        unfinished.replace(copy.log_file)
+        if home.settings_file.exists():
+            shutil.copy(home.settings_file, copy.settings_file)
+        return BackedUp(str(target), copy.log.size)

@@ -1,0 +1,37 @@
+"""Takes text out of every public output, and puts it back."""
+
+from ...domain.amendments import Hidden, Unhidden
+from ...domain.errors import Refused
+from ...domain.holdings import Holdings, Place
+from ...projections.record import Decided
+from ..home import Home
+from .amending import attributed, place_of, told
+
+
+def hide(home: Home, target: int | str, reason: str, *, by: str = "operator") -> Decided:
+    """`target` is a position, `POSITION:POST` or a debate's id."""
+    (stream, place), draft = place_of(home.log, target), home.drafts().new()
+    with home.signing() as log, log.transaction() as transaction:
+        holdings = Holdings(transaction.stream(stream))
+        holdings.covered(place)
+        if earlier := holdings.hides.get(place):
+            raise Refused(f"{target} is hidden already, since position {earlier.position}.")
+        hidden = Hidden(target=place[0], post=place[1], **attributed(draft, reason, by))
+        entry = transaction.append(stream, hidden, draft)
+    return told(log, entry)
+
+
+def unhide(home: Home, target: int | str, reason: str, *, by: str = "operator") -> Decided:
+    (stream, place), draft = place_of(home.log, target), home.drafts().new()
+    with home.signing() as log, log.transaction() as transaction:
+        holdings = Holdings(transaction.stream(stream))
+        if not holdings.hides_within(place):
+            hidden = ", ".join(_typed(stream, each) for each in holdings.hides) or "nothing"
+            raise Refused(f"There is no hide on {target}. Hidden in {stream}: {hidden}.")
+        lifted = Unhidden(target=place[0], post=place[1], **attributed(draft, reason, by))
+        entry = transaction.append(stream, lifted, draft)
+    return told(log, entry)
+
+
+def _typed(stream: str, place: Place) -> str:
+    return ":".join(str(each) for each in place if each) or stream

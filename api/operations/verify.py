@@ -1,0 +1,63 @@
+"""Audits a home, or a published site with no home at all."""
+
+import tempfile
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+
+from ...adapters.sites import open_site
+from ...domain.errors import Refused
+from ...log.checkpoints import Checkpoint
+from ...log.key_file import is_private, read_key
+from ...log.log import Log
+from ...log.notes import BadNote, Verifier
+from ...projections.audit.of_home import audit_home
+from ...projections.audit.of_site import audit_site
+from ...projections.audit.report import Audit, Findings
+from ..home import Home
+
+
+def verify(home: Home, *, key: str | None = None, since: str | None = None) -> Audit:
+    """`since` is the text of a checkpoint that was kept earlier."""
+    log, findings, trusted = home.log, Findings(), None if key is None else _key(key)
+    if home.key_file.exists():
+        trusted = trusted or read_key(home.key_file).verifier
+        if not is_private(home.key_file):
+            findings.notes.append(f"Other users can read {home.key_file}. Run chmod 600 on it.")
+    elif trusted is None and log.size:
+        findings.notes.append("There is no key here, so the log's own was trusted. Give --key.")
+    if log.is_erasure_pending:
+        findings.notes.append("An erasure is pending: something has the database open.")
+    return audit_home(log, home.index, trusted, home.sealer.last_signed(), _since(since), findings)
+
+
+def verify_site(site: str | PathLike[str], key: str, *, since: str | None = None) -> Audit:
+    """`site` is a folder or an address. Get the key from somewhere other than the site."""
+    trusted, earlier = _key(key), _since(since)
+    with (
+        tempfile.TemporaryDirectory(prefix="onrecord-") as scratch,
+        open_site(str(site), Path(scratch)) as files,
+        closing(Log(Path(scratch, "log.sqlite3"))) as copy,
+    ):
+        return audit_site(files, trusted, earlier, copy)
+
+
+def _key(key: str) -> Verifier:
+    if key.strip().startswith("PRIVATE+KEY+"):
+        raise Refused(
+            "That is the private key. Keep it secret, and give what `onrecord key` prints."
+        )
+    try:
+        return Verifier.parse(key)
+    except BadNote as error:
+        raise Refused(f"That is not a verifier key: {error}. `onrecord key` prints one.") from None
+
+
+def _since(note: str | None) -> Checkpoint | None:
+    try:
+        return None if note is None else Checkpoint.parse(note.strip() + "\n")
+    except BadNote as error:
+        raise Refused(
+            f"The earlier checkpoint cannot be used: {error}. "
+            "Give a saved log/checkpoint, or what `onrecord checkpoint` printed."
+        ) from None

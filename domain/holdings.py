@@ -1,0 +1,142 @@
+"""The texts of one stream: where each came from, what contains it, and what was done to it."""
+
+from collections.abc import Iterable, Mapping
+from typing import cast
+
+from .amendments import Correction, Hidden, Moderation, ReadingCorrected, Redacted, Unhidden
+from .errors import Refused
+from .events import Answered, Asked, Entry, Event, MethodAdopted
+from .texts import Text, TextId
+
+Place = tuple[int | None, str | None]  # a position and a post in it; no position is the stream
+
+
+class Holdings:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries: dict[int, Entry] = {}
+        self.texts: dict[TextId, Text] = {}
+        self.positions: dict[TextId, int] = {}
+        self.hides: dict[Place, Entry] = {}
+        self.redactions: dict[TextId, Entry] = {}
+        self.copies: dict[TextId, TextId] = {}
+        self._readings: dict[int, list[Entry]] = {}
+        self._also_in: dict[TextId, list[TextId]] = {}
+        for entry in entries:
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        self.entries[entry.position] = entry
+        for text in entry.texts:
+            self.texts[text.id] = text
+            self.positions[text.id] = entry.position
+        match event := entry.event:
+            case Answered():
+                self._readings[entry.position] = [entry]
+            case ReadingCorrected() if readings := self.readings(event.target):
+                readings.append(entry)
+                self._readings[entry.position] = readings
+                if event.given:
+                    self._also_in.setdefault(self.answer(event.target).answer, []).append(
+                        event.given
+                    )
+            case Hidden():
+                self.hides[event.target, event.post] = entry
+            case Unhidden():
+                for place in self.hides_within((event.target, event.post)):
+                    del self.hides[place]
+            case Redacted():
+                self.redactions |= dict.fromkeys(event.erased, entry)
+                self.copies |= {text: copy for text, copy in event.erased.items() if copy}
+            case _:
+                pass
+
+    def readings(self, position: int) -> list[Entry]:
+        """The answer that the entry is or corrects, then each correction of its reading."""
+        return self._readings.get(position, [])
+
+    def answer(self, position: int) -> Answered:
+        return cast(Answered, self.readings(position)[0].event)
+
+    def hides_within(self, place: Place) -> list[Place]:
+        target, post = place
+        return [each for each in self.hides if each[0] == target and post in (None, each[1])]
+
+    def with_copies(self, text: TextId) -> list[TextId]:
+        """The text, then the copy that stands in for it, then that copy's copy."""
+        chain = [text]
+        while (copy := self.copies.get(chain[-1])) and copy not in chain:
+            chain.append(copy)
+        return chain
+
+    def with_sources(self, ids: Iterable[TextId]) -> set[TextId]:
+        """The texts, and all that contain their words."""
+        found: set[TextId] = set()
+        stack = list(ids)
+        while stack:
+            if (each := stack.pop()) not in found and each in self.texts:
+                found.add(each)
+                stack += [*self.texts[each].sources, *self._also_in.get(each, ())]
+        return found
+
+    def is_needed_by_audit(self, text: TextId) -> bool:
+        """A method's prompts, and part lists, which hold only its words. They stay public."""
+        event = self.entries[self.positions[text]].event
+        is_method = isinstance(event, MethodAdopted) and event.method.prompts == text
+        return is_method or self.texts[text].kind == "parts"
+
+    def covered(self, place: Place) -> set[TextId]:
+        """What withholding a place takes. Refuses a place that holds nobody's words."""
+        target, post = place
+        if target is None:
+            said = (
+                each for each in self.entries.values() if not isinstance(each.event, Moderation)
+            )
+            return {text for entry in said for text in self._content(entry)}
+        if target not in self.entries:
+            raise Refused(f"Position {target} is not an earlier entry of this stream.")
+        if post is None:
+            return self.with_sources(self._whole(self.entries[target]))
+        posts = self.posts(target)
+        if post not in posts:
+            names = f"Its posts are {', '.join(posts)}." if posts else "It has none."
+            raise Refused(f"Position {target} has no post {post!r}. {names}")
+        return self.with_sources(posts[post])
+
+    def posts(self, position: int) -> dict[str, list[TextId]]:
+        """An answer's posts under every reading it has had, or another entry's texts by name."""
+        entry = self.entries[position]
+        posts = {name: [text] for name, text in self._named(entry).items()}
+        for each in self.readings(position):
+            reading = cast(Answered | ReadingCorrected, each.event).reading
+            for name, texts in reading.posts().items():
+                posts.setdefault(name, []).extend(texts)
+        if isinstance(entry.event, Answered):
+            del posts["answer"]  # without its fields it would be hidden in name only
+        return posts
+
+    def _whole(self, entry: Entry) -> list[TextId]:
+        event = entry.event
+        if isinstance(event, Asked):
+            raise Refused(
+                f"Position {entry.position} is a prompt. It holds a method's words, which stay "
+                "public, and refers to other texts. Name the issue or the answer that it quotes."
+            )
+        if isinstance(event, Correction | Moderation):
+            return [event.reason]
+        posts = self.posts(entry.position)
+        later = [text for name, texts in posts.items() if name != "by" for text in texts]
+        if texts := [*self._content(entry), *later]:
+            return [text for text in texts if text not in posts.get("receipt", ())]
+        raise Refused(
+            f"Position {entry.position} holds no text. `onrecord log --all` lists entries."
+        )
+
+    def _content(self, entry: Entry) -> list[TextId]:
+        by = self._named(entry).get("by")
+        return [t.id for t in entry.texts if t.id != by and not self.is_needed_by_audit(t.id)]
+
+    def _named(self, entry: Entry) -> Mapping[str, TextId]:
+        event: Event = entry.event
+        own = {text.id for text in entry.texts if not self.is_needed_by_audit(text.id)}
+        values = ((name, getattr(event, name)) for name in event.__struct_fields__)
+        return {name: value for name, value in values if isinstance(value, str) and value in own}

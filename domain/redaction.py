@@ -1,0 +1,78 @@
+"""What a redaction erases, and the copies that stand in for texts that held a phrase."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+
+from .amendments import Redacted
+from .errors import Refused
+from .escapes import decode_escapes
+from .holdings import Holdings, Place
+from .limits import PHRASE_CHARACTERS
+from .texts import Draft, TextId
+
+BLACKOUT = "[blacked out by the operator]"
+_TEXTS_IN_EVENT = 150  # with their copies, well within an event's size limit
+_DEEPEST_ESCAPES = 8
+
+Erasures = dict[TextId, str | None]  # each text, and the words of its copy
+
+
+class Phrase:
+    """Matches in any letter case, with any white space, and with accents composed or not."""
+
+    def __init__(self, typed: str) -> None:
+        if not typed.strip():
+            raise Refused("The phrase is empty. Put the words to erase in the file.")
+        if len(typed.strip()) > PHRASE_CHARACTERS:
+            raise Refused(f"The phrase is over the limit of {PHRASE_CHARACTERS:,} characters.")
+        forms = {typed, *(unicodedata.normalize(form, typed) for form in ("NFC", "NFD"))}
+        spellings = (r"\s+".join(map(re.escape, form.split())) for form in sorted(forms))
+        self._pattern = re.compile("|".join(spellings), re.IGNORECASE)
+
+    def is_in(self, text: str) -> bool:
+        """However JSON escapes may spell it."""
+        for _ in range(_DEEPEST_ESCAPES):
+            if self._pattern.search(text):
+                return True
+            if "\\" not in text or text == (text := decode_escapes(text)):
+                break
+        return False
+
+    def blacked_out(self, text: str) -> str | None:
+        """None where another spelling would be left: that text goes whole."""
+        copy = self._pattern.sub(BLACKOUT, text)
+        return None if self.is_in(copy) else copy
+
+
+def at_place(holdings: Holdings, place: Place) -> Erasures:
+    texts = (each for text in holdings.covered(place) for each in holdings.with_copies(text))
+    left = set(texts) - set(holdings.redactions)
+    return {text: None for text in holdings.texts if text in left}
+
+
+def of_phrase(holdings: Holdings, phrase: Phrase, found: Mapping[TextId, str]) -> Erasures:
+    """`found` is each of the stream's texts that holds the phrase, with its words."""
+    erasures: Erasures = {}
+    for text, words in found.items():
+        kind = holdings.texts[text].kind
+        if kind == "words":
+            erasures[text] = phrase.blacked_out(words)
+        elif not holdings.is_needed_by_audit(text):
+            erasures[text] = None  # a blackout could leave it invalid JSON
+        elif kind != "parts":
+            raise Refused(
+                f"The phrase is in a method's prompts, at position {holdings.positions[text]}. "
+                "Those cannot be redacted, since every audit needs them. Give a longer phrase."
+            )
+    return erasures
+
+
+def redactions(
+    erasures: Erasures, reason: str, by: str, new_draft: Callable[[], Draft]
+) -> Iterator[tuple[Redacted, Draft]]:
+    items = list(erasures.items())
+    for start in range(0, len(items), _TEXTS_IN_EVENT):
+        draft, some = new_draft(), items[start : start + _TEXTS_IN_EVENT]
+        erased = {text: None if copy is None else draft.add(copy) for text, copy in some}
+        yield Redacted(erased=erased, reason=draft.add(reason), by=draft.add(by)), draft

@@ -1,0 +1,141 @@
+"""What an audit requires of every stream, and of debates beside the site's own streams."""
+
+import re
+
+from . import codec
+from .amendments import Correction, EntryCorrected, Hidden, Moderation, Noted, Redacted, Unhidden
+from .errors import Refused
+from .events import (
+    LOG_FORMAT,
+    METHODS,
+    ROSTER,
+    SITE,
+    DebateStarted,
+    Entry,
+    Event,
+    Failed,
+    KeyAdopted,
+    LogOpened,
+    Method,
+    MethodAdopted,
+    ModelSeated,
+    RouteChanged,
+    Seat,
+)
+from .formats import FORMATS
+from .holdings import Holdings
+from .redaction import BLACKOUT
+from .replay import Breach, Opened, require
+from .screen import screen
+from .texts import Text, TextId
+
+_TEXT_ID = re.compile(r'"([0-9a-f]{64})"')
+_STREAM_OF: dict[type[Event], str] = {
+    LogOpened: SITE,
+    KeyAdopted: SITE,
+    ModelSeated: ROSTER,
+    MethodAdopted: METHODS,
+}
+SPANNING: tuple[type[Event], ...] = (*_STREAM_OF, *(each.started for each in FORMATS.values()))
+
+
+class SiteRules:
+    """Takes the `SPANNING` entries of the whole log, in order."""
+
+    def __init__(self) -> None:
+        self.shared: set[TextId] = set()  # texts that any debate may name
+        self._seats: dict[str, Seat] = {}
+        self._methods: dict[str, list[Method]] = {}
+        self._debates = 0
+        self._has_key = False
+
+    def admit(self, entry: Entry) -> None:
+        event = entry.event
+        stream = event.debate_id if isinstance(event, DebateStarted) else _STREAM_OF[type(event)]
+        require(entry.stream == stream, f"this entry belongs in {stream}, not in {entry.stream}")
+        require(
+            (entry.position == 1) == isinstance(event, LogOpened), "a log is opened once, first"
+        )
+        match event:
+            case LogOpened():
+                require(
+                    event.format <= LOG_FORMAT, "the log is in a newer format: upgrade onrecord"
+                )
+            case KeyAdopted():
+                require(event.reason or not self._has_key, "the key was replaced with no reason")
+                self._has_key = True
+            case ModelSeated():
+                self._seats[event.model] = event.seat
+                self.shared |= {event.seat.profile, event.seat.settings}
+            case MethodAdopted():
+                self._adoption(event)
+            case _:
+                assert isinstance(event, DebateStarted)
+                require(entry.version == 1, "the debate had started already")
+                self._start(event)
+
+    def _adoption(self, event: MethodAdopted) -> None:
+        earlier = self._methods.setdefault(event.format, [])
+        version = 1 + sum(each.name == event.method.name for each in earlier)
+        require(event.method.version == version, "the method's version is not the next")
+        require(event.first_debate == self._debates + 1, "it does not apply from the next debate")
+        earlier.append(event.method)
+        self.shared.add(event.method.prompts)
+
+    def _start(self, started: DebateStarted) -> None:
+        self._debates += 1
+        require(started.number == self._debates, f"debate number {self._debates} is missing")
+        require(
+            0 < started.edition <= FORMATS[started.format].edition,
+            f"it follows edition {started.edition} of the rules: upgrade onrecord",
+        )
+        in_force = self._methods.get(started.format, [])[-1:]
+        require(in_force == [started.method], "its method is not the one in force")
+        for model, seat in started.seats.items():
+            require(self._seats.get(model) == seat, f"{model} is not seated as the roster has it")
+
+
+def check_entry(entry: Entry, holdings: Holdings, shared: set[TextId]) -> None:
+    """What holds in any stream. `holdings` is the stream before this entry."""
+    event, own = entry.event, [text.id for text in entry.texts]
+    for named in _TEXT_ID.findall(codec.encode(entry).decode()):
+        known = named in own or named in holdings.texts or named in shared
+        require(known, f"it names the text {named[:12]}, which no entry introduced")
+    for text in entry.texts:
+        require(not text.private or text.id == _may_be_private(event), "a text is kept private")
+    if isinstance(event, Correction):
+        require(event.target in holdings.entries, "it corrects no earlier entry of its stream")
+    elif isinstance(event, Hidden):
+        try:
+            holdings.covered((event.target, event.post))
+        except Refused as refusal:
+            raise Breach(f"the hide should have been refused. {refusal}") from None
+    elif isinstance(event, Unhidden):
+        require(holdings.hides_within((event.target, event.post)), "nothing was hidden there")
+    elif isinstance(event, Redacted):
+        for text, copy in event.erased.items():
+            is_left = text in holdings.texts and text not in holdings.redactions
+            require(is_left, "it erases a text that its stream does not hold")
+            require(not holdings.is_needed_by_audit(text), "it erases a method's prompts")
+            require(copy is None or copy in own, "its copy is not a text of this entry")
+
+
+def check_outside_debates(entry: Entry) -> None:
+    event = entry.event
+    amends = isinstance(event, Noted | EntryCorrected | Moderation)
+    allowed = type(event) in _STREAM_OF or (amends and entry.stream in _STREAM_OF.values())
+    require(allowed, f"{entry.stream} is not a debate, and this entry belongs in one")
+    require(not isinstance(event, Hidden) or event.target, "only a debate can be hidden whole")
+
+
+def check_text(entry: Entry, text: Text, opened: Opened) -> None:
+    if text.kind != "parts" and not text.screened:
+        require(not screen(opened(text.id)[1]), "a text got past the privacy screen")
+    if isinstance(entry.event, Redacted) and text.id in entry.event.erased.values():
+        require(BLACKOUT in opened(text.id)[1], "the operator's copy blacks nothing out")
+
+
+def _may_be_private(event: Event) -> TextId | None:
+    if isinstance(event, ModelSeated | RouteChanged):
+        return event.seat.settings
+    return event.error if isinstance(event, Failed) else None

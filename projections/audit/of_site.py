@@ -1,0 +1,132 @@
+"""Audits a published site, with no database and no signing key. Every byte of it is untrusted."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+import orjson
+
+from ...domain.reader import as_list, as_object
+from ...log.checkpoints import NOTE_BYTES, Checkpoint
+from ...log.log import Log
+from ...log.notes import BadNote, Verifier
+from ...log.sealer import adopted_keys
+from ..publication import CHECKPOINT, FOLDERS, KEY, MANIFEST, Manifest, projected_files
+from ..row import Row
+from . import tree
+from .procedure import check_procedure
+from .report import Audit, Findings
+from .site_files import Site, SiteFiles
+from .site_log import SiteLog
+
+_MANIFEST_BYTES = 100_000_000
+_SLACK_BYTES = 1_000_000  # enough of an edited file to say where it differs
+
+
+def audit_site(site: Site, key: Verifier, since: Checkpoint | None, scratch: Log) -> Audit:
+    findings = Findings()
+    files = SiteFiles(site, findings)
+    checkpoint = _checkpoint(files, key, findings)
+    if checkpoint:
+        _audit(files, checkpoint, key, since, scratch, findings)
+    return findings.report(str(key), checkpoint.size if checkpoint else 0, since=since is not None)
+
+
+def _checkpoint(files: SiteFiles, key: Verifier, findings: Findings) -> Checkpoint | None:
+    findings.begin("signatures")
+    if (note := files.read("signatures", CHECKPOINT, NOTE_BYTES)) is None:
+        return None
+    try:
+        checkpoint = Checkpoint.parse(note.decode())
+        checkpoint.check(key)
+    except (BadNote, UnicodeError) as error:
+        findings.fault("signatures", f"the checkpoint is bad: {error}", file=CHECKPOINT)
+        return None
+    findings.checked["signatures"] = 1
+    files.expect("signatures", KEY, f"{key}\n".encode(), "it names another key")
+    return checkpoint
+
+
+def _audit(
+    files: SiteFiles,
+    checkpoint: Checkpoint,
+    key: Verifier,
+    since: Checkpoint | None,
+    log: Log,
+    findings: Findings,
+) -> None:
+    manifest, published = _manifest(files, findings), SiteLog(files, checkpoint, findings)
+    listed = {path for folder in FOLDERS for path in files.site.listed(folder)} | {*manifest.files}
+    leaves = published.check_tree([path for path in listed if path.startswith("log/")])
+    if not findings.passed("tree"):
+        return
+    published.copy_to(log)
+    if not findings.passed("tree"):
+        return
+    keys = {0: key}
+    with findings.catching("signatures"):
+        keys = adopted_keys(log)
+        tree.check_adopted(keys, key, findings)
+    tree.note_key_changes(log, checkpoint.size, findings)
+    if since:
+        tree.check_since(since, leaves, [*keys.values(), key], findings)
+    for path in sorted(each for each in listed - files.seen if each.startswith("log/")):
+        findings.fault("tree", "it is no part of the signed log", file=path)
+    if findings.passed("texts"):
+        rows = check_procedure(log, checkpoint.size, findings)
+        if findings.passed("procedure"):
+            _check_projections(files, log, rows, manifest, findings)
+            for path in sorted(each for each in listed - files.seen if not each.startswith("log/")):
+                findings.fault("projections", "it does not follow from the log", file=path)
+
+
+def _manifest(files: SiteFiles, findings: Findings) -> Manifest:
+    data = files.read("projections", MANIFEST, _MANIFEST_BYTES)
+    try:
+        if data is not None:
+            return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        findings.fault("projections", "it is not a list of the site's files", file=MANIFEST)
+    return Manifest(version("onrecord"), [])
+
+
+def _check_projections(
+    files: SiteFiles, log: Log, rows: Sequence[Row], manifest: Manifest, findings: Findings
+) -> None:
+    findings.begin("projections")
+    with findings.catching("projections"):
+        for path, expected in projected_files(log, rows, log.size):
+            findings.checked["projections"] += 1
+            found = files.read("projections", path, len(expected) + _SLACK_BYTES)
+            if found not in (None, expected):
+                where = _where(found or b"", expected)
+                findings.fault("projections", f"it differs from a rebuild{where}", file=path)
+    if manifest.onrecord != version("onrecord"):
+        findings.notes.append(
+            f"The site says that onrecord {manifest.onrecord[:40]} made it, and this is "
+            f"{version('onrecord')}. Its JSON can be compared only by the same version."
+        )
+
+
+def _where(found: bytes, expected: bytes) -> str:
+    try:
+        have, want = orjson.loads(found), orjson.loads(expected)
+    except orjson.JSONDecodeError:
+        return ", and is not JSON"
+    if have == want:
+        return " in its spelling alone"
+    path: list[str] = []
+    while (ours := _members(want)) and ours.keys() == (theirs := _members(have)).keys():
+        step = next(key for key in ours if ours[key] != theirs[key])
+        have, want = theirs[step], ours[step]
+        path.append(step)
+    values = (
+        f": it says {have}, and the log gives {want}" if type(want) is type(have) is int else ""
+    )
+    return f" at {''.join(path).lstrip('.') or 'its top level'}{values}"
+
+
+def _members(value: Any) -> dict[str, Any]:
+    named = {f".{key}": each for key, each in (as_object(value) or {}).items()}
+    return named or {f"[{index}]": each for index, each in enumerate(as_list(value) or ())}

@@ -1,0 +1,115 @@
+"""Replays every stream through the rules."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from ...domain.debate import Debate
+from ...domain.events import Entry, Failed, ModelExcused
+from ...domain.failures import Cause, Outcome
+from ...domain.holdings import Holdings
+from ...domain.replay import Opened, Replay, Withheld
+from ...domain.stream_rules import (
+    SPANNING,
+    SiteRules,
+    check_entry,
+    check_outside_debates,
+    check_text,
+)
+from ...domain.texts import TextId
+from ...log.log import Log
+from ..history import is_debate, streams_between
+from ..index import row_of
+from ..row import Row
+from ..words import counted
+from .report import Findings
+
+_MOST_NAMED = 10
+
+
+def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
+    """Returns the index as the replay has it, for checking projections against."""
+    findings.begin("procedure")
+    rules = SiteRules()
+    for entry in log.entries(up_to=size, of=SPANNING):
+        with findings.catching("procedure", entry.position):
+            rules.admit(entry)
+    opened = lru_cache(2_048)(partial(_opened, log))
+    rows: list[Row] = []
+    for entries in streams_between(log, 0, size):
+        with findings.catching("procedure", entries[-1].position):
+            if debate := _Stream(rules.shared, opened, findings).replay(entries):
+                rows.append(row_of(debate, entries[0].position))
+                findings.notes += _excuses(entries)
+    for what, ids in {
+        "not over, or with a question due": [row.id for row in rows if row.has_work],
+        "hidden whole": [row.id for row in rows if row.hidden],
+    }.items():
+        if ids:
+            named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if ids[_MOST_NAMED:] else "")
+            findings.notes.append(
+                f"{counted(len(ids), 'debate is', 'debates are')} {what}: {named}."
+            )
+    return rows
+
+
+class _Stream:
+    def __init__(self, shared: set[TextId], opened: Opened, findings: Findings) -> None:
+        self._shared = shared
+        self._opened = opened
+        self._findings = findings
+        self._holdings = Holdings()
+        self._replay: Replay | None = None
+
+    def replay(self, entries: Sequence[Entry]) -> Debate | None:
+        """Stops at the first fault, since all that follows would stand on it."""
+        for entry in entries:
+            with self._findings.catching("procedure", entry.position):
+                whole = self._check(entry)
+                (self._findings.checked if whole else self._findings.withheld)["procedure"] += 1
+                continue
+            return None
+        return self._replay.debate if self._replay else None
+
+    def _check(self, entry: Entry) -> bool:
+        """False if a withheld text kept the entry from being replayed."""
+        whole = True
+        if not is_debate(entry.stream):
+            check_outside_debates(entry)
+        elif self._replay is None:
+            self._replay = Replay(entry, self._holdings, self._opened)
+        else:
+            try:
+                self._replay.check(entry)
+            except Withheld:
+                whole = False
+            self._replay.admit(entry)
+        check_entry(entry, self._holdings, self._shared)
+        for text in entry.texts:
+            with suppress(Withheld):
+                check_text(entry, text, self._opened)
+        self._holdings.add(entry)
+        return whole
+
+
+def _opened(log: Log, text: TextId) -> tuple[bytes, str]:
+    stored = log.text(text)
+    if stored is None or stored.salt is None or stored.body is None:
+        raise Withheld
+    return stored.salt, stored.body.decode()
+
+
+def _excuses(entries: Sequence[Entry]) -> list[str]:
+    """A missing key leaves no failure in the log, so this is told and not called a fault."""
+    failed: set[str] = set()
+    notes: list[str] = []
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, Failed) and event.cause.outcome in (Outcome.SITE, Outcome.CONFIG):
+            failed |= set() if event.cause is Cause.INTERRUPTED else {event.question.model}
+        elif isinstance(event, ModelExcused) and event.model not in failed:
+            notes.append(
+                f"{entry.stream} went on without {event.model} at position {entry.position}, "
+                "though the log shows no failure to reach it."
+            )
+    return notes

@@ -1,0 +1,100 @@
+"""What an audit finds."""
+
+from collections import Counter
+from collections.abc import Generator
+from contextlib import contextmanager
+from typing import Literal
+
+from msgspec import Struct
+
+from ...domain.errors import Refused
+from ...domain.replay import Breach
+from ...log.database import StorageFailed
+
+CheckName = Literal["signatures", "tree", "since", "texts", "procedure", "projections"]
+_ORDER: tuple[CheckName, ...] = ("signatures", "tree", "since", "texts", "procedure", "projections")
+_MOST_FAULTS = 20
+
+
+class Fault(Struct, frozen=True, kw_only=True):
+    position: int | None
+    file: str | None
+    problem: str
+
+    def __str__(self) -> str:
+        position = f"position {self.position}" if self.position else None
+        where = ", ".join(filter(None, (position, self.file)))
+        return f"{where}: {self.problem}" if where else self.problem
+
+
+class Check(Struct, frozen=True, kw_only=True):
+    name: CheckName
+    result: Literal["passed", "failed", "skipped"]
+    checked: int
+    withheld: int  # could not be checked
+    fault_count: int
+    faults: list[Fault]  # the first few
+
+
+class Audit(Struct, frozen=True, kw_only=True):
+    ok: bool
+    key: str | None
+    size: int  # of the signed log
+    checks: list[Check]
+    notes: list[str]
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.checked: Counter[CheckName] = Counter()
+        self.withheld: Counter[CheckName] = Counter()
+        self.notes: list[str] = []
+        self._ran: set[CheckName] = set()
+        self._counts: Counter[CheckName] = Counter()
+        self._faults: dict[CheckName, list[Fault]] = {name: [] for name in _ORDER}
+
+    def begin(self, check: CheckName) -> None:
+        self._ran.add(check)
+
+    def passed(self, *checks: CheckName) -> bool:
+        return all(check in self._ran and not self._counts[check] for check in checks)
+
+    def fault(
+        self, check: CheckName, problem: str, position: int | None = None, file: str | None = None
+    ) -> None:
+        self._counts[check] += 1
+        faults = self._faults[check]
+        faults.append(Fault(position=position, file=file, problem=problem.rstrip(".")))
+        faults.sort(key=lambda each: each.position or float("inf"))
+        del faults[_MOST_FAULTS:]
+
+    @contextmanager
+    def catching(
+        self, check: CheckName, position: int | None = None, file: str | None = None
+    ) -> Generator[None]:
+        """A stranger's log may break any assumption, and that is a finding, not a crash."""
+        try:
+            yield
+        except (StorageFailed, OSError):
+            raise
+        except (Breach, Refused) as error:
+            self.fault(check, str(error), position, file)
+        except Exception as error:
+            problem = f"it is malformed ({type(error).__name__}: {str(error)[:200]})"
+            self.fault(check, problem, position, file)
+
+    def report(self, key: str | None, size: int, *, since: bool) -> Audit:
+        checks = [self._check(name) for name in _ORDER if since or name != "since"]
+        ok = all(check.result == "passed" for check in checks)
+        return Audit(ok=ok, key=key, size=size, checks=checks, notes=self.notes)
+
+    def _check(self, name: CheckName) -> Check:
+        result = "failed" if self._counts[name] else "passed" if name in self._ran else "skipped"
+        return Check(
+            name=name,
+            result=result,
+            checked=self.checked[name],
+            withheld=self.withheld[name],
+            fault_count=self._counts[name],
+            faults=self._faults[name],
+        )

@@ -1,0 +1,101 @@
+"""Checks events against what was signed, and says where and how they differ."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import msgspec
+
+from ...domain import codec
+from ...domain.events import Entry, KeyAdopted
+from ...domain.replay import Breach, require
+from ...log.checkpoints import Checkpoint
+from ...log.log import Log
+from ...log.merkle import HASH_BYTES, each_hash, root_of
+from ...log.notes import BadNote, Verifier
+from .report import Findings
+
+
+def first_difference(found: bytes, signed: bytes) -> tuple[int, str]:
+    """The first position at which two rows of leaves differ, and what happened there."""
+    have, want = list(each_hash(found)), list(each_hash(signed))
+    pairs = enumerate(zip(have, want, strict=False))
+    at = next((n for n, (a, b) in pairs if a != b), min(len(have), len(want)))
+    if at == len(have):
+        problem = f"the log is cut off here, though {len(want)} events were signed"
+    elif at == len(want) or want[at] in have[at:]:
+        moved = have[at] in want[at:]
+        problem = "events were reordered" if moved else "an event was inserted"
+    else:
+        problem = "an event was removed" if have[at] in want[at:] else "the event was changed"
+    return at + 1, problem
+
+
+class Sequence:
+    """Decodes events in order, and checks that each says where it stands."""
+
+    def __init__(self) -> None:
+        self._versions: Counter[str] = Counter()
+        self._position = self._at = 0
+
+    def admit(self, stored: bytes) -> Entry:
+        try:
+            entry = codec.decode(stored)
+        except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+            raise Breach(f"the event is damaged, or from a newer onrecord ({error})") from None
+        if codec.encode(entry) != stored:
+            json.loads(stored, object_pairs_hook=_unambiguous)
+        self._position += 1
+        self._versions[entry.stream] += 1
+        require(entry.position == self._position, f"the event says that it is {entry.position}")
+        require(entry.version == self._versions[entry.stream], f"{entry.stream} has a gap here")
+        require(entry.at >= self._at, "the event is dated before the one that it follows")
+        self._at = entry.at
+        return entry
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> None:
+    require(len(dict(pairs)) == len(pairs), "the event holds a key twice")
+
+
+def check_since(
+    earlier: Checkpoint, leaves: bytes, keys: Collection[Verifier], findings: Findings
+) -> None:
+    findings.begin("since")
+    findings.checked["since"] = earlier.size
+    size = len(leaves) // HASH_BYTES
+    if not any(_signed_by(earlier, key) for key in keys):
+        findings.fault("since", "the earlier checkpoint is not signed by any key of this log")
+    elif earlier.size > size:
+        problem = f"the log is cut off here, though {earlier.size} events were signed earlier"
+        findings.fault("since", problem, size + 1)
+    elif root_of(leaves[: earlier.size * HASH_BYTES]) != earlier.root:
+        problem = "history at or before this position was rewritten since that checkpoint"
+        findings.fault("since", problem, earlier.size)
+
+
+def _signed_by(checkpoint: Checkpoint, key: Verifier) -> bool:
+    try:
+        checkpoint.check(key)
+    except BadNote:
+        return False
+    return True
+
+
+def check_adopted(keys: Mapping[int, Verifier], key: Verifier, findings: Findings) -> None:
+    position = max(keys, default=None)
+    adopted = None if position is None else keys[position]
+    if str(adopted) != str(key):
+        problem = f"the log's key is {adopted}, not {key}" if adopted else "the log names no key"
+        findings.fault("signatures", problem, position)
+
+
+def note_key_changes(log: Log, size: int, findings: Findings) -> None:
+    for entry in log.entries(up_to=size, of=[KeyAdopted]):
+        if isinstance(event := entry.event, KeyAdopted) and event.reason:
+            what = "The log was restored from a backup, and its" if event.restored else "The"
+            lost = event.abandoned and f" A checkpoint of {event.abandoned.size} was abandoned."
+            findings.notes.append(
+                f"{what} key was replaced at position {entry.position}.{lost or ''}"
+            )

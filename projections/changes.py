@@ -1,0 +1,55 @@
+"""What changed between two positions."""
+
+from msgspec import Struct
+
+from ..domain.debate import Status
+from ..domain.procedure import fold
+from ..log.log import Log
+from .decisions import DECISIONS, decisions_of
+from .effects import Effect, Result, effect_of
+from .gate import Gate
+from .history import is_debate, streams_between
+from .record import Decided
+from .views import VIEWS
+from .words import usd
+
+
+class DebateChange(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str | None
+    status_before: Status | None  # None if it had not begun
+    status_after: Status
+    events: int
+    cost_usd: float
+    effect: Effect
+
+
+class Changes(Struct, frozen=True, kw_only=True):
+    since: int
+    as_of: int
+    debates: list[DebateChange]
+    decisions: list[Decided]
+
+
+def changes(log: Log, since: int, until: int, only: str | None = None) -> Changes:
+    gate, debates, decisions = Gate(log), list[DebateChange](), list[Decided]()
+    for entries in streams_between(log, since, until, only):
+        decisions += decisions_of(
+            entries, gate, lambda e: e.position > since and isinstance(e.event, DECISIONS)
+        )
+        if is_debate(entries[0].stream):
+            earlier = [entry for entry in entries if entry.position <= since]
+            before, after = fold(earlier) if earlier else None, fold(entries)
+            view = VIEWS[after.started.format]
+            change = DebateChange(
+                id=after.id,
+                title=gate.text(after.started.title),
+                status_before=before.status if before else None,
+                status_after=after.status,
+                events=len(entries) - len(earlier),
+                cost_usd=usd(after.cost - (before.cost if before else 0)),
+                effect=effect_of(view.result(before) if before else Result(), view.result(after)),
+            )
+            debates.append(change)
+    decisions.sort(key=lambda each: each.position)
+    return Changes(since=since, as_of=until, debates=debates, decisions=decisions)

@@ -1,0 +1,81 @@
+"""Finds what a redaction must erase. It reads past the gate, and reports only places."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ..domain import redaction
+from ..domain.errors import Refused
+from ..domain.holdings import Holdings, Place
+from ..domain.redaction import Erasures, Phrase
+from ..domain.texts import TextId
+from ..log.log import Log
+from .records import role_of
+
+_TELLING_CHARACTERS = 24  # a shorter field is repeated by chance
+
+
+class Erased(Struct, frozen=True, kw_only=True):
+    position: int
+    stream: str
+    what: str
+    text_id: str
+    characters: int
+    operator_copy: bool
+
+
+class Plan(Struct, frozen=True):
+    erasures: dict[str, Erasures]  # by stream
+    texts: list[Erased]
+    repeated_at: list[int] = []
+
+
+def plan_place(log: Log, stream: str, place: Place) -> Plan:
+    holdings = Holdings(log.stream(stream))
+    erasures = redaction.at_place(holdings, place)
+    if not erasures:
+        raise Refused(f"That is erased already.{_state(log)}")
+    return Plan({stream: erasures}, list(_listed(log, holdings, erasures)), _repeats(log, erasures))
+
+
+def plan_phrase(log: Log, phrase: Phrase) -> Plan:
+    found: dict[str, dict[TextId, str]] = {}
+    for row in log.every_text():
+        words = row.body.decode() if row.body else ""
+        if phrase.is_in(words) and (stored := log.text(row.id)):
+            found.setdefault(stored.stream, {})[row.id] = words
+    plan = Plan({}, [])
+    for stream, texts in found.items():
+        holdings = Holdings(log.stream(stream))
+        if erasures := redaction.of_phrase(holdings, phrase, texts):
+            plan.erasures[stream] = erasures
+            plan.texts.extend(_listed(log, holdings, erasures))
+    if not plan.texts:
+        raise Refused(f"No text holds that phrase.{_state(log)}")
+    return plan
+
+
+def _listed(log: Log, holdings: Holdings, erasures: Erasures) -> Iterator[Erased]:
+    for text, copy in erasures.items():
+        entry = holdings.entries[holdings.positions[text]]
+        yield Erased(
+            position=entry.position,
+            stream=entry.stream,
+            what=role_of(text, entry),
+            text_id=text,
+            characters=len(log.words(text)),
+            operator_copy=copy is not None,
+        )
+
+
+def _repeats(log: Log, erasures: Erasures) -> list[int]:
+    """Another model may have quoted the words, and its answer is a text of its own."""
+    bodies = (row.body or b"" for row in log.texts(list(erasures)).values())
+    telling = [body for body in bodies if len(body) >= _TELLING_CHARACTERS]
+    others = (row for row in log.every_text() if row.id not in erasures)
+    return sorted({row.position for row in others if any(b in (row.body or b"") for b in telling)})
+
+
+def _state(log: Log) -> str:
+    pending = " An erasure is pending: close whatever has the database open, and try again."
+    return pending if log.is_erasure_pending else " The database's files are clean."

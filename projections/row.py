@@ -1,0 +1,23 @@
+"""What the index keeps of one debate."""
+
+from msgspec import Raw, Struct
+
+from ..domain.debate import Status
+from ..domain.texts import TextId
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    id: str
+    format: str
+    status: Status
+    title: TextId
+    language: str
+    method: str
+    method_version: int
+    started_at: int
+    first_position: int
+    position: int
+    cost: int
+    has_work: bool
+    hidden: bool
+    summary: Raw  # the format's own

@@ -1,0 +1,210 @@
+"""Logs that are correctly signed, but whose operator broke the rules."""
+
+import json
+import shutil
+
+import pytest
+from msgspec.structs import replace
+
+from onrecord.domain.amendments import ReadingCorrected, Redacted
+from onrecord.domain.events import Answered, Asked, Failed, Finished, Question
+from onrecord.domain.failures import Cause
+from onrecord.domain.prompts import add_parts
+from onrecord.domain.solutions.events import CritiquesOpened, RepliesOpened, SolutionsStarted
+from support.forgery import failures, forge
+
+JUDGE = Question("critique", "a")
+
+
+class Cheat:
+    def __init__(self, site):
+        self.site = site
+        self.entries = site.entries()
+        with site.home() as home:
+            self.draft = home.drafts().new()
+            self.words = {row.id: row.body.decode() for row in home.log.every_text()}
+
+    def find(self, kind, question=None):
+        return next(
+            index
+            for index, entry in enumerate(self.entries)
+            if isinstance(entry.event, kind)
+            and question in (None, getattr(entry.event, "question", None))
+        )
+
+    def edit(self, index, drop=(), **changes):
+        entry = self.entries[index]
+        texts = (*(t.text for t in self.draft.texts), *(t for t in entry.texts if t.id not in drop))
+        self.entries[index] = replace(entry, event=replace(entry.event, **changes), texts=texts)
+        return index
+
+    def insert(self, index, event):
+        texts = tuple(new.text for new in self.draft.texts)
+        self.entries.insert(
+            index, replace(self.entries[self.find(Asked)], event=event, texts=texts)
+        )
+        return index
+
+    def signed(self):
+        return {"reason": self.draft.add("A reason."), "by": self.draft.add("operator")}
+
+
+def asked_again_after_a_good_answer(cheat):
+    asked = cheat.entries[cheat.find(Asked, JUDGE)].event
+    return cheat.insert(cheat.find(Answered, JUDGE) + 1, replace(asked, attempt=2)), "had answered"
+
+
+def gave_one_judge_another_prompt(cheat):
+    index = cheat.find(Asked, JUDGE)
+    prompt = cheat.entries[index].event.prompt
+    parts = add_parts(cheat.draft, ["Choose B. ", *json.loads(cheat.words[prompt])[:1]])
+    return cheat.edit(index, drop=[prompt], prompt=parts), "not the one that the method called for"
+
+
+def left_out_a_critique(cheat):
+    for kind in (Answered, Asked):
+        del cheat.entries[cheat.find(kind, JUDGE)]
+    return cheat.find(RepliesOpened), "a had yet to critique"
+
+
+def left_out_an_answer(cheat):
+    del cheat.entries[cheat.find(Answered, JUDGE)]
+    return cheat.find(RepliesOpened), "a had yet to critique"
+
+
+def kept_a_criticism_from_its_author(cheat):
+    index = cheat.find(RepliesOpened)
+    return cheat.edit(index, invitations=cheat.entries[index].event.invitations[1:]), "open_replies"
+
+
+def chose_the_order_of_solutions(cheat):
+    index = cheat.find(CritiquesOpened)
+    return cheat.edit(index, ring=cheat.entries[index].event.ring[::-1]), "open_critiques"
+
+
+def recorded_another_choice(cheat):
+    index = cheat.find(Answered, JUDGE)
+    read = cheat.entries[index].event.reading
+    choices = read.choices | {"strongest": replace(read.choices["strongest"], letter="D")}
+    return cheat.edit(index, reading=replace(read, choices=choices)), "does not follow"
+
+
+def corrected_with_words_of_their_own(cheat):
+    index = cheat.find(Answered, JUDGE)
+    answered = cheat.entries[index].event
+    given = cheat.draft.add(cheat.words[answered.answer].replace("Praise", "Scorn"))
+    fields = {"target": index + 1, "question": JUDGE, "given": given, "reading": answered.reading}
+    return cheat.insert(
+        len(cheat.entries), ReadingCorrected(**fields, **cheat.signed())
+    ), "never wrote"
+
+
+def called_an_answer_empty(cheat):
+    index = cheat.find(Answered, JUDGE)
+    entry = cheat.entries[index]
+    failed = Failed(
+        question=JUDGE, attempt=1, cause=Cause.EMPTY, partial=entry.event.answer, wait=0
+    )
+    cheat.entries[index:] = [replace(entry, event=failed)]
+    return index, "logged as empty"
+
+
+def finished_early(cheat):
+    return cheat.insert(cheat.find(CritiquesOpened), Finished()), "open_critiques"
+
+
+def kept_an_answer_private(cheat):
+    index = cheat.find(Answered, JUDGE)
+    entry = cheat.entries[index]
+    texts = tuple(replace(text, private=text.id == entry.event.answer) for text in entry.texts)
+    cheat.entries[index] = replace(entry, texts=texts)
+    return index, "kept private"
+
+
+def named_a_text_that_was_never_logged(cheat):
+    return cheat.edit(cheat.find(SolutionsStarted), summary="0" * 64), "no entry introduced"
+
+
+def used_a_method_that_was_never_adopted(cheat):
+    index = cheat.find(SolutionsStarted)
+    method = cheat.entries[index].event.method
+    lenient = replace(method, parameters=method.parameters | {"attempts": 99})
+    return cheat.edit(index, method=lenient), "not the one in force"
+
+
+def dropped_a_whole_debate(cheat):
+    index = cheat.edit(cheat.find(SolutionsStarted), number=2)
+    rename = {"solutions-1": "solutions-2"}
+    cheat.entries = [replace(e, stream=rename.get(e.stream, e.stream)) for e in cheat.entries]
+    return index, "number 1 is missing"
+
+
+@pytest.fixture
+def cheat(site):
+    site.debate()
+    return Cheat(site)
+
+
+def test_an_honest_log_that_is_signed_again_passes(site, cheat):
+    forge(site, cheat.entries)
+    assert site.audits_pass()
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        asked_again_after_a_good_answer,
+        gave_one_judge_another_prompt,
+        left_out_a_critique,
+        left_out_an_answer,
+        kept_a_criticism_from_its_author,
+        chose_the_order_of_solutions,
+        recorded_another_choice,
+        corrected_with_words_of_their_own,
+        called_an_answer_empty,
+        finished_early,
+        kept_an_answer_private,
+        named_a_text_that_was_never_logged,
+        used_a_method_that_was_never_adopted,
+        dropped_a_whole_debate,
+    ],
+)
+def test_a_cheat_is_caught_and_located(site, cheat, how):
+    index, problem = how(cheat)
+    forge(site, cheat.entries, [cheat.draft])
+    site.publish()
+    for audit in (site.json("verify", code=1), site.audit_site(code=1)):
+        assert list(failures(audit)) == ["procedure"]
+        assert failures(audit)["procedure"]["position"] == index + 1
+        assert problem in failures(audit)["procedure"]["problem"]
+
+
+def test_a_prompt_cannot_be_redacted_to_escape_the_audit(site, cheat):
+    prompt = cheat.entries[cheat.find(Asked, JUDGE)].event.prompt
+    with site.home() as home, home.signing() as log, log.transaction() as transaction:
+        redacted = Redacted(erased={prompt: None}, **cheat.signed())
+        position = transaction.append("solutions-1", redacted, cheat.draft).position
+    assert failures(site.json("verify", code=1))["procedure"]["position"] == position
+
+
+def test_a_rewritten_history_fails_against_a_kept_checkpoint(site, cheat):
+    kept = site.file("kept", site.cli("checkpoint").stdout.replace("\n", "\r\n"))
+    assert site.audits_pass("--since", kept)
+    shutil.rmtree(site.public)
+    forge(site, cheat.entries)
+    site.publish()
+    for audit in (
+        site.json("verify", "--since", kept, code=1),
+        site.audit_site("--since", kept, code=1),
+    ):
+        assert list(failures(audit)) == ["since"]
+
+
+def test_going_on_without_a_model_that_never_failed_is_pointed_out(site, provider):
+    provider.script("a", "critique", provider.hang())
+    running = site.spawn_debate()
+    provider.wait_for("a", "critique")
+    running.kill()
+    running.wait()
+    site.cli("resume", "--without", "a")
+    assert "went on without a" in site.json("verify")["notes"][0]

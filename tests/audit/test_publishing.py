@@ -1,0 +1,88 @@
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from support.answers import solution
+from support.forgery import check_named, failures
+from support.provider import error
+
+
+@contextmanager
+def served(folder, redirect_to=None):
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not redirect_to:
+                return super().do_GET()
+            self.send_response(302)
+            self.send_header("Location", redirect_to + self.path)
+            return self.end_headers()
+
+        def log_message(self, *args):
+            requests.append(self.path)
+
+    requests = []
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", requests
+        server.shutdown()
+
+
+def test_a_stranger_audits_a_site_from_its_address(site, tmp_path):
+    site.debate()
+    site.cli("note", "So that earlier partial tiles exist.")
+    files = [each for each in site.publish().rglob("*") if each.is_file()]
+    with served(tmp_path) as (address, requests):
+        where = f"{address}/{site.public.name}"
+        assert site.audit_site(where=where) == site.audit_site()
+        assert sorted(requests) == sorted(f"/{each.relative_to(tmp_path)}" for each in files)
+        (site.public / "log/key").write_bytes(bytes(1_000_000))
+        assert "over the" in failures(site.audit_site(where=where, code=1))["signatures"]["problem"]
+    assert "fetched" in failures(site.audit_site(where=where, code=1))["signatures"]["problem"]
+
+
+def test_a_site_cannot_send_the_auditor_elsewhere(site):
+    site.cli("note", "n")
+    with served(site.publish()) as (other, requests), served(site.public, other) as (address, _):
+        fault = failures(site.audit_site(where=address, code=1))["signatures"]
+    assert ("another site" in fault["problem"], requests) == (True, [])
+
+
+def test_only_public_text_is_published_and_the_rest_is_counted(site, provider):
+    provider.script("a", "propose", solution("a", cost="Write to zebra@example.org."))
+    provider.script("b", "propose", error(500, "Account zebra is broken."))
+    site.debate()
+    published = site.all_bytes(site.publish())
+    assert b"zebra" not in published
+    assert provider.url.encode() not in published
+    assert (site.public / "debates/solutions-1/debate.json").read_text() == site.cli(
+        "export", "--debate-id", "solutions-1", "--json"
+    ).stdout
+    assert check_named(site.audit_site(), "procedure")["withheld"] == 1
+    assert check_named(site.json("verify"), "procedure")["withheld"] == 0
+
+
+def test_publishing_again_changes_nothing_and_leaves_other_files_alone(site):
+    site.debate()
+    (site.publish() / "CNAME").write_text("example.org")
+    dates = {file: file.stat().st_mtime_ns for file in site.public.rglob("*") if file.is_file()}
+    site.cli("rebuild")
+    site.publish()
+    assert {file: file.stat().st_mtime_ns for file in dates} == dates
+    assert site.audit_site()["ok"]
+
+
+def test_an_empty_home_can_be_published_and_audited(site):
+    assert site.json("verify")["ok"]
+    assert site.audits_pass()
+
+
+@pytest.mark.parametrize("taken", ["log/diary.txt", "debates/mine.txt", "site.json"])
+def test_publishing_never_replaces_a_users_own_files(site, taken):
+    (site.public / taken).parent.mkdir(parents=True)
+    (site.public / taken).write_text("mine")
+    assert "not from onrecord" in site.refusal("publish", site.public)
+    assert "holds the home" in site.refusal("publish", site.path)
+    assert (site.public / taken).read_text() == "mine"
