@@ -1,31 +1,128 @@
-"""Reads a method from its folder: method.toml, and one folder of prompts for each language."""
+"""Methods as folders: method.toml, and one folder of prompts for each language.
+
+Whatever a folder leaves out comes from the shipped method of the same form.
+"""
 
 import tomllib
+from collections.abc import Mapping
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any, TypeVar
 
-from ..domain.methods import MethodSource
+import msgspec
+from msgspec import Struct
+
+from ..domain.errors import Refused
+from ..domain.formats import FORMATS
+from ..domain.methods import MethodSource, Prompts, check_method
+from .user_files import read_text
+
+_FILE_BYTES = 200_000
+_DESCRIPTION, _PHRASES = "method.toml", "phrases.toml"
+T = TypeVar("T")
+
+
+class _Description(Struct, frozen=True, forbid_unknown_fields=True):
+    form: str | None = None
+    parameters: dict[str, int] = {}
+
+
+def shipped_names(format_name: str) -> list[str]:
+    return [each.name for each in _listed(_shipped_folder(format_name))]
 
 
 def shipped_method(format_name: str, name: str) -> MethodSource:
-    return read_method(files(f"onrecord.domain.{format_name}") / "methods" / name)
+    default = FORMATS[format_name].default_method
+    base = None if name == default else shipped_method(format_name, default)
+    return _read(format_name, _shipped_folder(format_name) / name, name, base)
 
 
-def read_method(folder: Traversable) -> MethodSource:
-    described = tomllib.loads(_text(folder / "method.toml"))
-    prompts = {each.name: _templates(each) for each in _listed(folder) if each.is_dir()}
-    return MethodSource(folder.name, described["form"], described["parameters"], prompts)
+def own_method(format_name: str, folder: Path, name: str) -> MethodSource:
+    """An operator's method, checked."""
+    shipped = {each: shipped_method(format_name, each) for each in shipped_names(format_name)}
+    base = shipped[FORMATS[format_name].default_method]
+    form = _description(folder).form or base.form
+    base = next((each for each in shipped.values() if each.form == form), base)
+    if not any(each.is_dir() or each.name == _DESCRIPTION for each in _listed(folder)):
+        raise Refused(f"{folder} has no {_DESCRIPTION}, and no folder of prompts such as en.")
+    source = _read(format_name, folder, name, base)
+    check_method(source, FORMATS[format_name].blueprints)
+    return source
 
 
-def _templates(folder: Traversable) -> dict[str, str]:
-    long = [each for each in _listed(folder) if each.name.endswith(".txt")]
-    phrases = tomllib.loads(_text(folder / "phrases.toml"))
-    return {each.name.removesuffix(".txt"): _text(each).strip() for each in long} | phrases
+def write_method(source: MethodSource, folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refused(f"{folder} is not empty. Name a new folder.")
+    description = f'form = "{source.form}"\n\n[parameters]\n{_as_toml(source.parameters)}'
+    contents = {_DESCRIPTION: description}
+    for language, templates in source.prompts.items():
+        long = {name: text for name, text in templates.items() if "\n\n" in text}
+        contents |= {f"{language}/{name}.txt": f"{text}\n" for name, text in long.items()}
+        short = {name: text for name, text in templates.items() if name not in long}
+        contents[f"{language}/{_PHRASES}"] = _as_toml(short)
+    for path, text in contents.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, "utf-8")
 
 
-def _listed(folder: Traversable) -> list[Traversable]:
-    return sorted(folder.iterdir(), key=lambda each: each.name)
+def _read(format_name: str, folder: Path, name: str, base: MethodSource | None) -> MethodSource:
+    described = _description(folder)
+    form = described.form or (base.form if base else "")
+    blueprint = FORMATS[format_name].blueprints.get(form)
+    prompts: Prompts = {
+        language: {
+            n: text for n, text in templates.items() if blueprint and n in blueprint.templates
+        }
+        for language, templates in (base.prompts if base else {}).items()
+    }
+    for each in _listed(folder):
+        if each.is_dir():
+            prompts.setdefault(each.name.lower(), {}).update(_templates(each))
+        elif (
+            each.suffix.lower() == ".txt" and blueprint and each.stem.lower() in blueprint.templates
+        ):
+            raise Refused(f"{each} belongs in the folder of its language, such as en. Move it.")
+    parameters = (base.parameters if base else {}) | described.parameters
+    return MethodSource(name, form, parameters, prompts)
 
 
-def _text(file: Traversable) -> str:
-    return file.read_text("utf-8-sig")
+def _templates(folder: Path) -> dict[str, str]:
+    templates: dict[str, str] = {}
+    for file in _listed(folder):
+        if file.name.lower() == _PHRASES:
+            found = _toml(file, dict[str, str])
+        elif file.suffix.lower() == ".txt":
+            found = {file.stem.lower(): read_text(file, _FILE_BYTES).strip()}
+        else:
+            raise Refused(
+                f"{file} is neither a prompt ending in .txt nor {_PHRASES}. Move it away."
+            )
+        if twice := found.keys() & templates.keys():
+            raise Refused(f"{folder} gives the prompt {min(twice)!r} twice. Remove one.")
+        templates |= found
+    return templates
+
+
+def _description(folder: Path) -> _Description:
+    file = folder / _DESCRIPTION
+    return _toml(file, _Description) if file.exists() else _Description()
+
+
+def _toml(file: Path, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(tomllib.loads(read_text(file, _FILE_BYTES)), kind)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{file} cannot be used: {error}. Correct it.") from None
+
+
+def _as_toml(values: Mapping[str, Any]) -> str:
+    """JSON's strings and whole numbers are TOML's too."""
+    return "".join(f"{name} = {msgspec.json.encode(v).decode()}\n" for name, v in values.items())
+
+
+def _shipped_folder(format_name: str) -> Path:
+    return Path(str(files(f"onrecord.domain.{format_name}"))) / "methods"
+
+
+def _listed(folder: Path) -> list[Path]:
+    return sorted(each for each in folder.iterdir() if not each.name.startswith((".", "__")))

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ..adapters.routes.keys import configured_keys
 from ..adapters.settings import Settings, load_settings
@@ -16,6 +16,9 @@ from ..domain.texts import SALT_BYTES, Draft
 from ..log.log import Log
 from ..log.sealer import Sealer
 from ..projections.index import Index
+
+if TYPE_CHECKING:
+    from ..adapters.web import Web
 
 
 class Home:
@@ -67,6 +70,10 @@ class Home:
                 if os.environ.get("ONRECORD_DATABASE_URL"):
                     raise Refused("This version has only SQLite. Unset ONRECORD_DATABASE_URL.")
                 self.path.mkdir(parents=True, exist_ok=True)
+                if not os.access(self.path, os.W_OK):
+                    raise Refused(
+                        f"{self.path} is read-only, and even reading needs locks in it. Use a copy."
+                    )
                 self._log = Log(self.log_file)
             return self._log
 
@@ -97,6 +104,12 @@ class Home:
         with suppress(Refused, OSError):
             if self.has_log and self.log.size:
                 self.sealer.seal()
+
+    def web(self) -> "Web":
+        """The client for links that models give. A subclass can put it on another network."""
+        from ..adapters.web import Web
+
+        return Web()
 
     def drafts(self) -> "Drafts":
         return Drafts(KeyRemover(configured_keys(self.settings_or_defaults().models.values())))

@@ -4,7 +4,7 @@ from typing import Any, Union
 
 import msgspec
 
-from . import amendments, events
+from . import amendments, batches, events, links
 from .events import Entry
 from .formats import FORMATS
 from .limits import EVENT_BYTES
@@ -13,30 +13,34 @@ from .readings import Unreadable, Voided
 _readings: Any = Union[(Unreadable, *(r for each in FORMATS.values() for r in each.readings))]
 _generic: Any = events
 _corrected: Any = amendments.ReadingCorrected
-_events: Any = Union[
-    (
-        events.LogOpened,
-        events.KeyAdopted,
-        events.ModelSeated,
-        events.MethodAdopted,
-        events.Asked,
-        _generic.Answered[_readings],
-        events.Failed,
-        events.Paused,
-        events.Resumed,
-        events.RouteChanged,
-        events.ModelExcused,
-        events.Stopped,
-        events.Finished,
-        amendments.Noted,
-        amendments.EntryCorrected,
-        _corrected[_readings | Voided],
-        amendments.Hidden,
-        amendments.Unhidden,
-        amendments.Redacted,
-        *(event for each in FORMATS.values() for event in (each.started, *each.events)),
-    )
-]
+_types: tuple[Any, ...] = (
+    events.LogOpened,
+    events.KeyAdopted,
+    events.ModelSeated,
+    events.MethodAdopted,
+    events.Asked,
+    _generic.Answered[_readings],
+    events.Failed,
+    events.Paused,
+    events.Resumed,
+    events.RouteChanged,
+    events.HelperJoined,
+    events.ModelExcused,
+    events.Stopped,
+    events.Finished,
+    links.LinkChecked,
+    batches.BatchPlanned,
+    batches.BatchCounted,
+    amendments.Noted,
+    amendments.EntryCorrected,
+    _corrected[_readings | Voided],
+    amendments.Hidden,
+    amendments.Unhidden,
+    amendments.Redacted,
+    *(event for each in FORMATS.values() for event in (each.started, *each.events)),
+)
+_events: Any = Union[_types]  # noqa: UP007
+TYPES = tuple(events.tag_of(getattr(each, "__origin__", each)) for each in _types)
 _decoder: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(_generic.Entry[_events])
 
 

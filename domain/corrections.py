@@ -1,7 +1,9 @@
 """Reading an answer again on an operator's word, without putting words in a model's mouth."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from .debate import Debate
@@ -9,8 +11,9 @@ from .errors import Refused
 from .escapes import decode_escapes
 from .events import Question
 from .holdings import Holdings
+from .json_objects import without_reasoning
 from .reader import Reader, as_list, as_object
-from .readings import CannotRead, Reading, Voided
+from .readings import CannotRead, Flaw, Reading, Voided
 from .screen import Match, screen
 from .steps import reading_of
 from .texts import Draft, TextId, Words
@@ -54,42 +57,67 @@ class _SpanReader(Reader):
         stored: Mapping[tuple[str, Match | None], TextId],
     ) -> None:
         super().__init__(given, source, draft)
-        self._raw = decode_escapes(raw)
+        self._whole = raw
         self._stored = stored
+        self._kept: set[str] = set()
+
+    @cached_property
+    def _raw(self) -> str:
+        return decode_escapes(without_reasoning(self._whole))
 
     def checked(self, debate: Debate, question: Question, words: Words) -> Reading:
         try:
+            given = as_object(json.loads(self.answer))
+        except (ValueError, RecursionError):
+            given = None
+        try:
+            if not given:
+                raise CannotRead(Flaw.MALFORMED if given is None else Flaw.WRONG_SHAPE)
             reading = reading_of(debate, question, self, words)
         except CannotRead as error:
             raise Refused(
                 f"The new reading cannot be used: {error.flaw.explanation}. "
-                "Give one JSON object, of the shape that the prompt asked for."
+                "Give one JSON object and nothing else, of the shape that the prompt asked for."
             ) from None
-        # Labels may be in another letter case, as they may in an answer.
-        folded = self._raw.casefold()
-        for value in _strings(self.value):
-            _require_span(value.casefold(), folded, value)
+        for key, value in _strings("", given):
+            # A label may be spelt another way, but only where the model gave it for this very key.
+            label = rf'"{re.escape(key)}"\s*:\s*"(?:\w+ )?{re.escape(value)}"'
+            if value not in self._kept and not re.search(label, self._raw, re.IGNORECASE):
+                self._require_span(value)
+        for key in _keys(given):
+            if not key.isidentifier():
+                self._require_span(key)
         return reading
 
     def keep(self, words: str, screened: Match | None = None) -> TextId:
-        _require_span(words, self._raw, words)
+        self._require_span(words)
+        self._kept.add(words)
         # Unchanged words stay the same text, so a reply to them still stands.
         return self._stored.get((words, screened or screen(words))) or super().keep(words, screened)
 
+    def _require_span(self, span: str) -> None:
+        """Whole words only, or "able" could be cut from "unable", and "can" from "can't"."""
+        before = r"(?<!\w)(?<!\w[-'\u2019])" if re.match(r"\w", span) else ""
+        after = r"(?![-'\u2019]?\w)" if re.match(r"\w", span[-1:]) else ""
+        if span not in self._raw or not re.search(before + re.escape(span) + after, self._raw):
+            quoted = span[:_QUOTED_CHARACTERS] + ("..." if span[_QUOTED_CHARACTERS:] else "")
+            raise Refused(
+                f"The model never wrote “{quoted}” in its answer. Each field of a reading must be "
+                "one unbroken span of whole words from the raw answer, outside its reasoning."
+            )
 
-def _strings(value: object) -> Iterator[str]:
+
+def _strings(key: str, value: object) -> Iterator[tuple[str, str]]:
     if isinstance(value, str) and value.strip():
-        yield value.strip()
-    for inner in as_list(value) or (as_object(value) or {}).values():
-        yield from _strings(inner)
+        yield key, value.strip()
+    for item in as_list(value) or ():
+        yield from _strings(key, item)
+    for name, member in (as_object(value) or {}).items():
+        yield from _strings(name, member)
 
 
-def _require_span(span: str, raw: str, shown: str) -> None:
-    """Whole words only, or "workable" could be cut out of "unworkable"."""
-    before, after = (r"\b" if re.match(r"\w", end) else "" for end in (span[0], span[-1]))
-    if span not in raw or not re.search(before + re.escape(span) + after, raw):
-        quoted = shown[:_QUOTED_CHARACTERS] + ("..." if shown[_QUOTED_CHARACTERS:] else "")
-        raise Refused(
-            f"The model never wrote “{quoted}”. Each field of a reading must be one unbroken "
-            "span of whole words from the raw answer."
-        )
+def _keys(value: object) -> Iterator[str]:
+    members = as_object(value) or {}
+    yield from members
+    for inner in as_list(value) or members.values():
+        yield from _keys(inner)

@@ -9,6 +9,7 @@ from typing_extensions import TypeVar
 
 from .events import DebateStarted, Paused, Question, Seat
 from .inquiries import Inquiry
+from .links import LinkVerdict
 from .readings import Reading
 from .texts import ERASED, TextId, Words
 
@@ -42,6 +43,7 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
     cost: int = 0
     hidden: bool = False
     erased: Mapping[TextId, TextId | None] = {}  # each text, and the copy that stands in for it
+    links: Mapping[TextId, LinkVerdict] = {}
     corrections: int = 0  # of readings
 
     @property
@@ -61,6 +63,9 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
 
     def reading(self, question: Question) -> Reading | None:
         return self.inquiry(question).reading
+
+    def has_answered(self, model: str) -> bool:
+        return any(q.model == model and each.reading for q, each in self.inquiries.items())
 
     def told(self, words: Words) -> Words:
         """Texts as models are given them from now on: an erased one is its copy, or a marker."""

@@ -110,6 +110,7 @@ class MethodAdopted(Event, frozen=True, tag="method.adopted.v1"):
     first_debate: int  # it applies from the debate with this number on
     reason: TextId
     by: TextId
+    shipped: bool = False  # with onrecord, so an upgrade may bring a new version
 
 
 # A debate's stream
@@ -126,6 +127,8 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     language: Label
     method: Method
     seats: dict[Label, Seat]
+    helpers: dict[Label, Seat] = {}  # models that serve the debate, and are not in it
+    batch: Label | None = None
     title: TextId
     origin: Literal["operator", "automatic"]
     by: TextId
@@ -139,6 +142,11 @@ class Question(Value, frozen=True):
     step: Label
     model: Label
     turn: int = 1  # tells apart one model's questions in one step
+    again: bool = False  # put once more, because the answer broke a rule
+
+    @property
+    def first(self) -> "Question":
+        return Question(self.step, self.model, self.turn) if self.again else self
 
 
 class Asked(Event, frozen=True, tag="ask.made.v1"):
@@ -190,6 +198,18 @@ class RouteChanged(Event, frozen=True, tag="debate.route-changed.v1"):
     model: Label
     seat: Seat
     by: TextId
+
+
+class Ordered(Event, frozen=True, kw_only=True):
+    """An operator's act, which the debate's format may refuse."""
+
+    by: TextId
+
+
+class HelperJoined(Ordered, frozen=True, kw_only=True, tag="debate.helper-joined.v1"):
+    model: Label
+    seat: Seat
+    role: Label
 
 
 class ModelExcused(Event, frozen=True, tag="debate.model-excused.v1"):

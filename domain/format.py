@@ -6,8 +6,10 @@ from typing import Any, Protocol, TypeVar
 from msgspec import Struct
 
 from .debate import Debate
-from .events import DebateStarted, Entry, Event, Question
+from .events import DebateStarted, Entry, Event, Finished, Ordered, Question
 from .inquiries import Policy
+from .links import CheckLink
+from .methods import Blueprint
 from .prompts import Part, Templates
 from .reader import Reader
 from .readings import Reading
@@ -20,15 +22,19 @@ class Decision(Struct, frozen=True):
     """An event that follows from the log alone, such as the opening of a round."""
 
     name: str
+    makes: type[Event]
 
 
-FINISH = Decision("finish")
+FINISH = Decision("finish", Finished)
+
+Wanted = Question | Decision | CheckLink
 
 
 class Format(Protocol[State]):
     name: str
     edition: int
     default_method: str
+    blueprints: Mapping[str, Blueprint]  # by form
     started: type[DebateStarted]
     events: Sequence[type[Event]]
     readings: Sequence[type[Reading]]
@@ -39,8 +45,8 @@ class Format(Protocol[State]):
         """Fold one of the format's own events, and ignore any other. Never reads text."""
         ...
 
-    def due(self, debate: Debate[State]) -> Sequence[Question | Decision]:
-        """The unsettled questions and the decisions that may happen now. Never reads text."""
+    def due(self, debate: Debate[State]) -> Sequence[Wanted]:
+        """The unsettled questions, the decisions and the checks that are due. Never reads text."""
         ...
 
     def questions(self, debate: Debate[State]) -> Sequence[Question]:
@@ -54,8 +60,17 @@ class Format(Protocol[State]):
     def policy(self, debate: Debate[State], question: Question) -> Policy: ...
 
     def decide(
-        self, debate: Debate[State], decision: Decision, templates: Templates, draft: Draft
+        self,
+        debate: Debate[State],
+        decision: Decision,
+        templates: Templates,
+        words: Words,
+        draft: Draft,
     ) -> Event: ...
+
+    def allow(self, debate: Debate[State], event: DebateStarted | Ordered, words: Words) -> None:
+        """Refuses a start, or an operator's act, that the format's rules do not allow."""
+        ...
 
     def prompt(
         self, debate: Debate[State], question: Question, templates: Templates

@@ -95,12 +95,17 @@ class Holdings:
         if target not in self.entries:
             raise Refused(f"Position {target} is not an earlier entry of this stream.")
         if post is None:
-            return self.with_sources(self._whole(self.entries[target]))
+            return self._both_ways(self._whole(self.entries[target]))
         posts = self.posts(target)
         if post not in posts:
             names = f"Its posts are {', '.join(posts)}." if posts else "It has none."
             raise Refused(f"Position {target} has no post {post!r}. {names}")
-        return self.with_sources(posts[post])
+        return self._both_ways(posts[post])
+
+    def read_since(self, hide: Entry, target: int | None) -> list[TextId]:
+        """What corrections have read from a hidden answer since: it may be the hidden words."""
+        later = (each for each in self.readings(target or 0) if each.position > hide.position)
+        return [text.id for entry in later for text in entry.texts if text.sources]
 
     def posts(self, position: int) -> dict[str, list[TextId]]:
         """An answer's posts under every reading it has had, or another entry's texts by name."""
@@ -111,8 +116,19 @@ class Holdings:
             for name, texts in reading.posts().items():
                 posts.setdefault(name, []).extend(texts)
         if isinstance(entry.event, Answered):
-            del posts["answer"]  # without its fields it would be hidden in name only
+            # Withholding either takes all that was read from it, as naming no post does.
+            posts = {
+                name: each for name, each in posts.items() if name not in ("answer", "reasoning")
+            }
         return posts
+
+    def _both_ways(self, ids: list[TextId]) -> set[TextId]:
+        """Up to what contains the texts and down to what quotes them, but not across."""
+        quoted = set(ids)
+        for text in self.texts.values():  # a text comes after its sources
+            if not quoted.isdisjoint(text.sources):
+                quoted.add(text.id)
+        return quoted | self.with_sources(ids)
 
     def _whole(self, entry: Entry) -> list[TextId]:
         event = entry.event

@@ -22,6 +22,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     max_tokens: int
     temperature: float | None = None
     retry_only: frozenset[Cause] | None = None  # of the counted failures; None is all of them
+    patience: int | None = None  # set for a question that is dropped sooner than pause a debate
 
 
 class Inquiry(Struct, frozen=True, kw_only=True):
@@ -57,6 +58,8 @@ class Inquiry(Struct, frozen=True, kw_only=True):
         if cause is Cause.INTERRUPTED:
             return closed
         if cause.outcome in (Outcome.SITE, Outcome.CONFIG):
+            if policy.patience is not None and event.wait is None:
+                return replace(closed, gave_up=cause)
             return replace(
                 closed,
                 site_failures=self.site_failures + 1,

@@ -62,6 +62,13 @@ def find_object(answer: str, keys: Collection[str], fits: Callable[[JsonObject],
     raise CannotRead(flaws[-1] if flaws else Flaw.WRONG_SHAPE if candidates else Flaw.NO_OBJECT)
 
 
+def without_reasoning(answer: str) -> str:
+    """The answer with a NUL in place of each span of reasoning, so that no span crosses one."""
+    for aside in reversed(_survey(answer)[1]):
+        answer = f"{answer[: aside.start]}\0{answer[aside.end :]}"
+    return answer
+
+
 def _survey(answer: str) -> tuple[list[_Candidate], list[Aside]]:
     """One pass from the left, so that a tag inside a field stays part of that field."""
     candidates: list[_Candidate] = []

@@ -1,14 +1,23 @@
-"""Methods: a format's prompts and parameters, and their adoption."""
+"""Methods: a format's prompts and parameters, the checks on them, and their adoption."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 from msgspec import Struct
 
-from .events import Entry, Method, MethodAdopted
+from .errors import Refused
+from .events import LABEL_PATTERN, Entry, Method, MethodAdopted
+from .prompts import slots_of
+from .screen import screen
 from .texts import Draft, Words
+from .typed import checked
 
 Prompts = dict[str, dict[str, str]]  # language, then template name, then template
+
+TEMPLATE_CHARACTERS = 20_000
+_MOST_USES = 10  # of one slot in one template, or a small method could make a vast prompt
+_MEANT_AS_SLOT = re.compile(r'\{\{\s*([^"{}\n]{0,80}?)\s*\}\}')
 
 
 class MethodSource(Struct, frozen=True):
@@ -18,10 +27,23 @@ class MethodSource(Struct, frozen=True):
     prompts: Prompts
 
 
-def adopted(entries: Iterable[Entry], format_name: str) -> list[Method]:
-    """A format's methods in order of adoption. The last is in force."""
+class Slots(Struct, frozen=True):
+    required: tuple[str, ...] = ("text",)
+    optional: tuple[str, ...] = ()
+
+
+class Blueprint(Struct, frozen=True):
+    """What a method of one form must hold."""
+
+    languages: tuple[str, ...]
+    templates: Mapping[str, Slots]
+    parameters: Mapping[str, range]
+
+
+def adoptions(entries: Iterable[Entry], format_name: str) -> list[MethodAdopted]:
+    """A format's change log. The last is in force."""
     events = (entry.event for entry in entries)
-    return [e.method for e in events if isinstance(e, MethodAdopted) and e.format == format_name]
+    return [e for e in events if isinstance(e, MethodAdopted) and e.format == format_name]
 
 
 def source_of(method: Method, words: Words) -> MethodSource:
@@ -29,7 +51,57 @@ def source_of(method: Method, words: Words) -> MethodSource:
     return MethodSource(method.name, method.form, method.parameters, prompts)
 
 
-def next_version(source: MethodSource, earlier: Iterable[Method], draft: Draft) -> Method:
-    version = 1 + sum(each.name == source.name for each in earlier)
+def version_of(
+    source: MethodSource, earlier: Collection[Method], words: Words, draft: Draft
+) -> Method:
+    """A method that comes back unchanged is the same version, and is counted as one."""
+    namesakes = [each for each in earlier if each.name == source.name]
+    if same := next((each for each in namesakes if source_of(each, words) == source), None):
+        return same
+    version = 1 + max((each.version for each in namesakes), default=0)
     prompts = draft.add_json(source.prompts)
     return Method(source.name, version, source.form, source.parameters, prompts)
+
+
+def check_method(source: MethodSource, blueprints: Mapping[str, Blueprint]) -> None:
+    if not re.match(LABEL_PATTERN, source.name):
+        raise Refused("A method's name is at most 60 letters, digits, dots, - and _. Use --name.")
+    _only_known("form", [source.form], blueprints)
+    blueprint = blueprints[source.form]
+    _exactly("parameter", source.parameters, blueprint.parameters)
+    for name, allowed in blueprint.parameters.items():
+        if source.parameters[name] not in allowed:
+            raise Refused(f"The parameter {name} must be from {allowed[0]:,} to {allowed[-1]:,}.")
+    _exactly("language", source.prompts, blueprint.languages)
+    for language, templates in source.prompts.items():
+        _exactly("prompt", templates, blueprint.templates)
+        for name, template in templates.items():
+            _check_template(f"The prompt {language}/{name}", template, blueprint.templates[name])
+
+
+def _check_template(what: str, template: str, slots: Slots) -> None:
+    checked(what, template, TEMPLATE_CHARACTERS, required=True)
+    known, used = (*slots.required, *slots.optional), slots_of(template)
+    listed = ", ".join(f"{{{{{each}}}}}" for each in known) or "none"
+    for slot in _MEANT_AS_SLOT.findall(template):
+        if slot not in known:
+            raise Refused(f"{what} has the unknown slot {{{{{slot}}}}}. Its slots: {listed}.")
+    for slot in known:
+        if slot in slots.required and slot not in used:
+            raise Refused(f"{what} is missing the slot {{{{{slot}}}}}. Add it.")
+        if used.count(slot) > _MOST_USES:
+            raise Refused(f"{what} has {{{{{slot}}}}} over the limit of {_MOST_USES} times.")
+    if match := screen(template):
+        raise Refused(f"{what} must be public, but the privacy screen finds this in it: {match}.")
+
+
+def _only_known(kind: str, given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise Refused(f"A method has no {kind} {name!r}. Choose from {', '.join(known)}.")
+
+
+def _exactly(kind: str, given: Collection[str], wanted: Collection[str]) -> None:
+    _only_known(kind, given, wanted)
+    if missing := [name for name in wanted if name not in given]:
+        raise Refused(f"The method lacks the {kind} {missing[0]!r}. Add it.")

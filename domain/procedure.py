@@ -16,6 +16,7 @@ from .events import (
     Entry,
     Failed,
     Finished,
+    HelperJoined,
     ModelExcused,
     Paused,
     PauseReason,
@@ -28,6 +29,7 @@ from .failures import Cause
 from .format import Decision
 from .formats import FORMATS, format_of
 from .inquiries import Inquiry
+from .links import CheckLink, LinkChecked
 
 
 class Ask(Struct, frozen=True):
@@ -36,7 +38,7 @@ class Ask(Struct, frozen=True):
     not_before: int
 
 
-Step = Ask | Decision | Paused
+Step = Ask | CheckLink | Decision | Paused
 
 
 def fold(entries: Iterable[Entry], debate: Debate | None = None) -> Debate:
@@ -66,7 +68,7 @@ def _begin(entry: Entry) -> Debate:
         started_at=entry.at,
         version=entry.version,
         position=entry.position,
-        seats=started.seats,
+        seats=started.seats | started.helpers,
         inquiries={},
         state=FORMATS[started.format].begin(started),
     )
@@ -98,6 +100,14 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return {"pause": None, "inquiries": inquiries}
         case RouteChanged():
             return {"seats": {**debate.seats, event.model: event.seat}}
+        case HelperJoined():
+            return {
+                "seats": {**debate.seats, event.model: event.seat},
+                "excused": debate.excused - {event.model},
+                "state": format_of(debate).evolve(debate.state, entry),
+            }
+        case LinkChecked():
+            return {"links": {**debate.links, event.link: event.verdict}}
         case ModelExcused():
             return {"excused": debate.excused | {event.model}}
         case Stopped():
@@ -122,7 +132,7 @@ def due(debate: Debate) -> list[Step]:
     steps: list[Step] = []
     blocked: dict[str, Cause] = {}
     for wanted in format_of(debate).due(debate):
-        if isinstance(wanted, Decision):
+        if not isinstance(wanted, Question):
             steps.append(wanted)
         elif (inquiry := debate.inquiry(wanted)).blocked:
             blocked[wanted.model] = inquiry.blocked

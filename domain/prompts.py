@@ -34,8 +34,8 @@ class Templates:
         return parts
 
 
-def slots_of(template: str) -> set[str]:
-    return set(_SLOT.findall(template))
+def slots_of(template: str) -> list[str]:
+    return _SLOT.findall(template)
 
 
 def joined(separator: str, blocks: Iterable[Sequence[Part]]) -> list[Part]:

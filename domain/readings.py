@@ -30,6 +30,7 @@ class Flaw(StrEnum):
     BROKEN_CHARACTER = "broken_character"
     TOO_DEEP = "nested_over_64_levels"
     TOO_MANY_OBJECTS = "over_200_objects"
+    BAD_GROUPS = "bad_groups"
 
     @property
     def explanation(self) -> str:
@@ -46,6 +47,7 @@ _EXPLANATIONS = {
     Flaw.BROKEN_CHARACTER: "it holds half of a character",
     Flaw.TOO_DEEP: "it is nested over the limit of 64 levels",
     Flaw.TOO_MANY_OBJECTS: "it is over the limit of 200 objects and tags",
+    Flaw.BAD_GROUPS: "its groups do not hold every letter once, under names of under eight words",
 }
 
 

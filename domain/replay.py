@@ -1,6 +1,7 @@
 """The procedure check: the rules must have allowed each entry of a debate when it was made."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from . import steps
@@ -12,9 +13,11 @@ from .events import (
     Answered,
     Asked,
     AttemptEnded,
+    DebateStarted,
     Entry,
     Failed,
     ModelExcused,
+    Ordered,
     Paused,
     PauseReason,
     Question,
@@ -24,11 +27,15 @@ from .events import (
 )
 from .failures import Cause
 from .format import Decision
+from .formats import format_of
 from .holdings import Holdings
+from .links import CheckLink, LinkChecked, LinkVerdict, verdict_on_sight
+from .parameters import out_of_line, sampling_for
 from .procedure import Ask, due, evolve, fold
 from .prompts import Templates
 from .reader import Reader
-from .roster import model_in
+from .remarks import remark_on
+from .roster import is_route_change, model_in
 from .texts import SALT_BYTES, Draft, Text, TextId
 
 Opened = Callable[[TextId], tuple[bytes, str]]
@@ -73,6 +80,10 @@ class Replay:
                 require(event.model in debate.seats, f"{event.model} is not in the debate")
             case RouteChanged():
                 self._route_change(event)
+            case LinkChecked():
+                self._link(event)
+            case DebateStarted() | Ordered():
+                self._allow(event)
             case ReadingCorrected():
                 self._correction(entry, event)
             case Amendment() | Noted():
@@ -80,8 +91,14 @@ class Replay:
             case _:
                 self._decision(entry)
 
+    def remark(self, entry: Entry) -> str | None:
+        with suppress(Withheld):
+            return remark_on(self.debate, entry.event, self._words)
+        return None
+
     def admit(self, entry: Entry) -> None:
-        self.debate = evolve(self.debate, entry)
+        if entry.version > self.debate.version:
+            self.debate = evolve(self.debate, entry)
 
     def _ask(self, entry: Entry, asked: Asked) -> None:
         question = asked.question
@@ -92,11 +109,16 @@ class Replay:
             (question, asked.attempt) in allowed,
             f"{question.model} was asked to {question.step}, though {why}",
         )
-        prompt = steps.prompt_for(self.debate, question, self._templates, self._draft(entry.texts))
+        prompt = steps.prompt_for(self.debate, question, self._templates, self._open_draft(entry))
+        is_listed = all(text.kind == "parts" for text in entry.texts if text.id == prompt)
         require(
-            prompt == asked.prompt,
+            prompt == asked.prompt and is_listed,
             f"the prompt for {question.model} is not the one that the method called for",
         )
+        model = model_in(self.debate.seats[question.model].profile, self._words)
+        sampling = sampling_for(self.debate, question, model)
+        odd = out_of_line(self._words(asked.parameters), sampling, model)
+        require(odd is None, f"the parameter {odd!r} does not follow from the method and the seat")
 
     def _outcome(self, entry: Entry, ended: AttemptEnded) -> None:
         asked = self.debate.inquiry(ended.question).open
@@ -141,11 +163,30 @@ class Replay:
             f"position {target} is not an answer to the question that is corrected",
         )
 
+    def _allow(self, event: DebateStarted | Ordered) -> None:
+        try:
+            format_of(self.debate).allow(self.debate, event, self._words)
+        except Refused as refusal:
+            raise Breach(f"this should have been refused. {refusal}") from None
+
+    def _link(self, checked: LinkChecked) -> None:
+        require(CheckLink(checked.link) in due(self.debate), "no check of this link was due")
+        on_sight = verdict_on_sight(self.debate.told(self._words)(checked.link))
+        require(
+            checked.verdict is on_sight
+            if on_sight
+            else checked.verdict is not LinkVerdict.WITHHELD,
+            "the verdict does not fit the link",
+        )
+
     def _route_change(self, event: RouteChanged) -> None:
         require(event.model in self.debate.seats, f"{event.model} is not in the debate")
         seats = self.debate.seats[event.model], event.seat
         old, new = (model_in(seat.profile, self._words) for seat in seats)
         require((old.name, old.lab) == (new.name, new.lab), "another model was put in the seat")
+        old, new = (model_in(seat.settings, self._words) for seat in seats)
+        is_allowed = is_route_change(old, new, self.debate.has_answered(event.model))
+        require(is_allowed, "another model was put in the seat")
 
     def _decision(self, entry: Entry) -> None:
         steps_due = due(self.debate)
@@ -154,12 +195,16 @@ class Replay:
         for skipped in (*waiting, *self.debate.open_questions):
             require(decisions, f"{skipped.model} had yet to {skipped.step}, and was passed over")
         require(decisions, "no decision was due")
-        for decision in decisions:
-            draft = self._draft(entry.texts)
-            again = steps.decide(self.debate, decision, self._templates, draft)
-            if (again, _made(draft)) == (entry.event, entry.texts):
-                return
-        raise Breach(f"the rules called for {decisions[0].name}, and this entry differs from that")
+        problem = f"the rules called for {decisions[0].name}, and this entry differs from that"
+        decision = next((each for each in decisions if isinstance(entry.event, each.makes)), None)
+        if decision is None:
+            raise Breach(problem)
+        draft = self._open_draft(entry)
+        again = steps.decide(self.debate, decision, self._templates, self._words, draft)
+        for made, logged in zip(_made(draft), entry.texts, strict=False):
+            require(made.kind == logged.kind, problem)
+            self._opened(logged.id)
+        require((again, _made(draft)) == (entry.event, entry.texts), problem)
 
     @cached_property
     def _templates(self) -> Templates:
@@ -167,6 +212,16 @@ class Replay:
 
     def _words(self, text: TextId) -> str:
         return self._opened(text)[1]
+
+    def _open_draft(self, entry: Entry) -> Draft:
+        """For part lists, which are never withheld: to lack one is a fault, not an excuse."""
+
+        def salt(index: int) -> bytes:
+            with suppress(Withheld, IndexError):
+                return self._opened(entry.texts[index].id)[0]
+            return bytes(SALT_BYTES)
+
+        return Draft(salt)
 
     def _draft(self, texts: Sequence[Text]) -> Draft:
         """Makes texts with the logged salts, so that the same words give the same ids."""

@@ -27,10 +27,12 @@ def templates_of(debate: Debate, words: Words) -> Templates:
     return Templates(source_of(debate.started.method, words).prompts[debate.started.language])
 
 
-def decide(debate: Debate, decision: Decision, templates: Templates, draft: Draft) -> Event:
+def decide(
+    debate: Debate, decision: Decision, templates: Templates, words: Words, draft: Draft
+) -> Event:
     if decision == FINISH:
         return Finished()
-    return format_of(debate).decide(debate, decision, templates, draft)
+    return format_of(debate).decide(debate, decision, templates, debate.told(words), draft)
 
 
 def prompt_for(debate: Debate, question: Question, templates: Templates, draft: Draft) -> TextId:
@@ -89,6 +91,7 @@ def conclude(
         reading, notes = read(debate, asked.question, Reader(text, answer, draft), words, draft)
         return Answered(answer=answer, reading=reading, notes=notes, **shared)
     cause = reply.failure or Cause.EMPTY
+    max_wait = min(max_wait, format_of(debate).policy(debate, asked.question).patience or max_wait)
     return Failed(
         cause=cause,
         partial=answer,

@@ -4,6 +4,7 @@ import re
 
 from . import codec
 from .amendments import Correction, EntryCorrected, Hidden, Moderation, Noted, Redacted, Unhidden
+from .batches import PREFIX, BatchCounted, BatchPlanned
 from .errors import Refused
 from .events import (
     LOG_FORMAT,
@@ -14,6 +15,7 @@ from .events import (
     Entry,
     Event,
     Failed,
+    HelperJoined,
     KeyAdopted,
     LogOpened,
     Method,
@@ -24,6 +26,8 @@ from .events import (
 )
 from .formats import FORMATS
 from .holdings import Holdings
+from .limits import DEBATES_IN_BATCH
+from .methods import check_method, source_of
 from .redaction import BLACKOUT
 from .replay import Breach, Opened, require
 from .screen import screen
@@ -36,22 +40,29 @@ _STREAM_OF: dict[type[Event], str] = {
     ModelSeated: ROSTER,
     MethodAdopted: METHODS,
 }
-SPANNING: tuple[type[Event], ...] = (*_STREAM_OF, *(each.started for each in FORMATS.values()))
+SPANNING: tuple[type[Event], ...] = (
+    *_STREAM_OF,
+    BatchPlanned,
+    *(each.started for each in FORMATS.values()),
+)
 
 
 class SiteRules:
     """Takes the `SPANNING` entries of the whole log, in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, opened: Opened) -> None:
+        self._opened = opened
         self.shared: set[TextId] = set()  # texts that any debate may name
         self._seats: dict[str, Seat] = {}
         self._methods: dict[str, list[Method]] = {}
         self._debates = 0
         self._has_key = False
+        self._batches = 0
+        self._planned: list[tuple[str, str]] = []  # batches and their debates, last first
 
     def admit(self, entry: Entry) -> None:
         event = entry.event
-        stream = event.debate_id if isinstance(event, DebateStarted) else _STREAM_OF[type(event)]
+        stream = _stream_of(event)
         require(entry.stream == stream, f"this entry belongs in {stream}, not in {entry.stream}")
         require(
             (entry.position == 1) == isinstance(event, LogOpened), "a log is opened once, first"
@@ -69,18 +80,33 @@ class SiteRules:
                 self.shared |= {event.seat.profile, event.seat.settings}
             case MethodAdopted():
                 self._adoption(event)
+            case BatchPlanned():
+                self._batch(event)
             case _:
                 assert isinstance(event, DebateStarted)
                 require(entry.version == 1, "the debate had started already")
                 self._start(event)
 
+    def finish(self) -> None:
+        require(not self._planned, "a batch lacks some of the debates that it planned")
+
     def _adoption(self, event: MethodAdopted) -> None:
         earlier = self._methods.setdefault(event.format, [])
-        version = 1 + sum(each.name == event.method.name for each in earlier)
-        require(event.method.version == version, "the method's version is not the next")
+        method, is_back = event.method, event.method in earlier
+        versions = {each.version for each in earlier if each.name == method.name}
+        earlier.append(method)
+        self.shared.add(method.prompts)
+        require(is_back or method.version == len(versions) + 1, "its version is not the next")
         require(event.first_debate == self._debates + 1, "it does not apply from the next debate")
-        earlier.append(event.method)
-        self.shared.add(event.method.prompts)
+        source = source_of(method, lambda text: self._opened(text)[1])
+        check_method(source, FORMATS[event.format].blueprints)
+
+    def _batch(self, event: BatchPlanned) -> None:
+        self.finish()
+        self._batches += 1
+        require(event.number == self._batches, f"batch number {self._batches} is missing")
+        require(0 < event.debates <= DEBATES_IN_BATCH, "a batch cannot have that many debates")
+        self._planned = [(event.batch_id, each) for each in reversed(event.debate_ids)]
 
     def _start(self, started: DebateStarted) -> None:
         self._debates += 1
@@ -89,9 +115,11 @@ class SiteRules:
             0 < started.edition <= FORMATS[started.format].edition,
             f"it follows edition {started.edition} of the rules: upgrade onrecord",
         )
+        planned = self._planned.pop() if self._planned else (None, started.debate_id)
+        require(planned == (started.batch, started.debate_id), "it is not as its batch planned")
         in_force = self._methods.get(started.format, [])[-1:]
         require(in_force == [started.method], "its method is not the one in force")
-        for model, seat in started.seats.items():
+        for model, seat in (started.seats | started.helpers).items():
             require(self._seats.get(model) == seat, f"{model} is not seated as the roster has it")
 
 
@@ -103,6 +131,9 @@ def check_entry(entry: Entry, holdings: Holdings, shared: set[TextId]) -> None:
         require(known, f"it names the text {named[:12]}, which no entry introduced")
     for text in entry.texts:
         require(not text.private or text.id == _may_be_private(event), "a text is kept private")
+        is_method = isinstance(event, MethodAdopted) and text.id == event.method.prompts
+        is_needed = is_method or text.kind == "parts"
+        require(not (is_needed and text.screened), "a method's own words are marked as screened")
     if isinstance(event, Correction):
         require(event.target in holdings.entries, "it corrects no earlier entry of its stream")
     elif isinstance(event, Hidden):
@@ -123,19 +154,41 @@ def check_entry(entry: Entry, holdings: Holdings, shared: set[TextId]) -> None:
 def check_outside_debates(entry: Entry) -> None:
     event = entry.event
     amends = isinstance(event, Noted | EntryCorrected | Moderation)
-    allowed = type(event) in _STREAM_OF or (amends and entry.stream in _STREAM_OF.values())
-    require(allowed, f"{entry.stream} is not a debate, and this entry belongs in one")
+    if entry.stream.startswith(f"{PREFIX}-"):
+        is_first = entry.version == 1
+        allowed = (
+            isinstance(event, BatchPlanned)
+            if is_first
+            else amends or isinstance(event, BatchCounted)
+        )
+    else:
+        allowed = type(event) in _STREAM_OF or (amends and entry.stream in _STREAM_OF.values())
+    require(allowed, f"{entry.stream} is not a stream where this entry belongs")
     require(not isinstance(event, Hidden) or event.target, "only a debate can be hidden whole")
 
 
 def check_text(entry: Entry, text: Text, opened: Opened) -> None:
-    if text.kind != "parts" and not text.screened:
-        require(not screen(opened(text.id)[1]), "a text got past the privacy screen")
+    # A field may be withheld with the rest of its post, which replaying the reading checks.
+    is_field = text.screened and text.sources and text.id not in _raw_texts(entry.event)
+    if text.kind != "parts" and not is_field:
+        require(
+            screen(opened(text.id)[1]) == text.screened, "the privacy screen gives another verdict"
+        )
     if isinstance(entry.event, Redacted) and text.id in entry.event.erased.values():
         require(BLACKOUT in opened(text.id)[1], "the operator's copy blacks nothing out")
 
 
+def _stream_of(event: Event) -> str:
+    if isinstance(event, DebateStarted):
+        return event.debate_id
+    return event.batch_id if isinstance(event, BatchPlanned) else _STREAM_OF[type(event)]
+
+
+def _raw_texts(event: Event) -> list[object]:
+    return [getattr(event, name) for name in event.__struct_fields__]
+
+
 def _may_be_private(event: Event) -> TextId | None:
-    if isinstance(event, ModelSeated | RouteChanged):
+    if isinstance(event, ModelSeated | RouteChanged | HelperJoined):
         return event.seat.settings
     return event.error if isinstance(event, Failed) else None

@@ -51,11 +51,12 @@ def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
             for each in holdings.with_sources([text.id]):
                 withheld.setdefault(each, Withholding(Reason(text.screened)))
     for place, hide in holdings.hides.items():
-        withheld |= dict.fromkeys(holdings.covered(place), Withholding(Reason.HIDDEN, hide))
+        covered = (*holdings.covered(place), *holdings.read_since(hide, place[0]))
+        withheld |= dict.fromkeys(covered, Withholding(Reason.HIDDEN, hide))
     # In order of making, so that a copy of a copy inherits too.
     for original, copy in holdings.copies.items():
         if original in withheld:
             withheld[copy] = withheld[original]
     for text, redaction in holdings.redactions.items():
         withheld[text] = Withholding(Reason.REDACTED, redaction)
-    return withheld
+    return {text: why for text, why in withheld.items() if not holdings.is_needed_by_audit(text)}

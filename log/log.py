@@ -39,6 +39,9 @@ class Log:
         self.path = path
         self._threads = threading.RLock()
         self._processes = FileLock(f"{path}.lock", thread_local=False)
+        with self.write_lock():
+            if not path.exists():
+                path.touch(0o600)  # it holds withheld text, and SQLite's other files follow it
         self._database = Database(path, "Check the disk's free space and the file's permissions.")
         self._recorder = Recorder(self._database)
         self._application = LogApplication(self._recorder)
@@ -185,6 +188,7 @@ class Transaction:
         self.log = log
         self.entries: list[Entry] = []
         self.texts: dict[int, Sequence[NewText]] = {}
+        self._versions: dict[str, int] = {}
         self._head = log.entry(log.size)
 
     def stream(self, name: str, after: int = 0) -> list[Entry]:
@@ -204,17 +208,17 @@ class Transaction:
         if previous is None and not isinstance(event, LogOpened):
             previous = self.append(SITE, LogOpened(LOG_FORMAT))
         texts = list(draft.texts) if draft else []
-        versions = (each.version for each in reversed(self.entries) if each.stream == stream)
         entry = Entry(
             position=previous.position + 1 if previous else 1,
             stream=stream,
-            version=(next(versions, 0) or self.log.version(stream)) + 1,
+            version=(self._versions.get(stream) or self.log.version(stream)) + 1,
             at=max(now(), previous.at if previous else 0),  # a clock set back reorders nothing
             event=event,
             texts=tuple(new.text for new in texts),
         )
         codec.check(entry)
         self.entries.append(entry)
+        self._versions[stream] = entry.version
         self.texts[entry.position] = texts
         return entry
 
@@ -226,5 +230,7 @@ class Transaction:
             yield
         except BaseException:
             while len(self.entries) > kept:
-                del self.texts[self.entries.pop().position]
+                dropped = self.entries.pop()
+                del self.texts[dropped.position]
+                self._versions[dropped.stream] = dropped.version - 1
             raise

@@ -57,6 +57,7 @@ def _attempt(
         route=model.route if model else None,
         step=asked.question.step,
         turn=asked.question.turn,
+        second_question=asked.question.again,
         attempt=asked.attempt,
         prompt=gate.prompt(asked.prompt),
         parameters=gate.json(asked.parameters, dict[str, Any]),

@@ -1,5 +1,7 @@
 """What changed between two positions."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from ..domain.debate import Status
@@ -31,7 +33,7 @@ class Changes(Struct, frozen=True, kw_only=True):
     decisions: list[Decided]
 
 
-def changes(log: Log, since: int, until: int, only: str | None = None) -> Changes:
+def changes(log: Log, since: int, until: int, only: Sequence[str] | None = None) -> Changes:
     gate, debates, decisions = Gate(log), list[DebateChange](), list[Decided]()
     for entries in streams_between(log, since, until, only):
         decisions += decisions_of(

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..domain.amendments import Amendment, Correction, Noted, ReadingCorrected
+from ..domain.batches import BatchPlanned
 from ..domain.debate import Debate
 from ..domain.events import (
     Asked,
     AttemptEnded,
     DebateStarted,
     Entry,
+    HelperJoined,
     KeyAdopted,
     LogOpened,
     MethodAdopted,
     ModelExcused,
     ModelSeated,
+    Ordered,
     Paused,
     Resumed,
     RouteChanged,
@@ -32,7 +35,7 @@ from .words import timestamp
 DECISIONS = (
     *(LogOpened, KeyAdopted, ModelSeated, MethodAdopted),
     *(DebateStarted, Paused, Resumed, RouteChanged, ModelExcused, Stopped),
-    *(Noted, Amendment),
+    *(Noted, Amendment, Ordered, BatchPlanned),
 )
 
 
@@ -59,10 +62,10 @@ def models_in(entry: Entry) -> Sequence[str]:
     match event := entry.event:
         case Asked() | AttemptEnded() | ReadingCorrected():
             return [event.question.model]
-        case ModelSeated() | RouteChanged() | ModelExcused():
+        case ModelSeated() | RouteChanged() | ModelExcused() | HelperJoined():
             return [event.model]
         case DebateStarted():
-            return list(event.seats)
+            return [*event.seats, *event.helpers]
         case Paused():
             return list(event.blocked)
         case _:

@@ -1,6 +1,6 @@
 """Finds what a redaction must erase. It reads past the gate, and reports only places."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -9,7 +9,9 @@ from ..domain.errors import Refused
 from ..domain.holdings import Holdings, Place
 from ..domain.redaction import Erasures, Phrase
 from ..domain.texts import TextId
+from ..domain.withholding import withheld_texts
 from ..log.log import Log
+from ..log.recorder import TextRow
 from .records import role_of
 
 _TELLING_CHARACTERS = 24  # a shorter field is repeated by chance
@@ -35,7 +37,11 @@ def plan_place(log: Log, stream: str, place: Place) -> Plan:
     erasures = redaction.at_place(holdings, place)
     if not erasures:
         raise Refused(f"That is erased already.{_state(log)}")
-    return Plan({stream: erasures}, list(_listed(log, holdings, erasures)), _repeats(log, erasures))
+    return Plan(
+        {stream: erasures},
+        list(_listed(log, holdings, erasures)),
+        _repeats(log, erasures, log.every_text()),
+    )
 
 
 def plan_phrase(log: Log, phrase: Phrase) -> Plan:
@@ -68,11 +74,19 @@ def _listed(log: Log, holdings: Holdings, erasures: Erasures) -> Iterator[Erased
         )
 
 
-def _repeats(log: Log, erasures: Erasures) -> list[int]:
+def still_public(log: Log, stream: str, place: Place) -> list[int]:
+    """The entries of a stream whose public texts repeat words of that place."""
+    holdings = Holdings(log.stream(stream))
+    withheld = withheld_texts(holdings)
+    public = log.texts([text for text in holdings.texts if text not in withheld]).values()
+    return _repeats(log, holdings.covered(place), public)
+
+
+def _repeats(log: Log, texts: Collection[TextId], among: Iterable[TextRow]) -> list[int]:
     """Another model may have quoted the words, and its answer is a text of its own."""
-    bodies = (row.body or b"" for row in log.texts(list(erasures)).values())
+    bodies = (row.body or b"" for row in log.texts(list(texts)).values())
     telling = [body for body in bodies if len(body) >= _TELLING_CHARACTERS]
-    others = (row for row in log.every_text() if row.id not in erasures)
+    others = (row for row in among if row.id not in texts)
     return sorted({row.position for row in others if any(b in (row.body or b"") for b in telling)})
 
 

@@ -24,7 +24,7 @@ class Gate:
 
     def __init__(self, log: Log, *, private: bool = False) -> None:
         self._log = log
-        self._private = private
+        self.private = private
         self._stored = lru_cache(2_048)(log.text)
         self._stream = lru_cache(16)(self._read_stream)
 
@@ -52,7 +52,7 @@ class Gate:
         stored = self._stored(text)
         if stored is None or stored.body is None:
             return None
-        return stored.body.decode() if self._private or not self.withholding(text) else None
+        return stored.body.decode() if self.private or not self.withholding(text) else None
 
     def salted(self, text: TextId) -> tuple[bytes, str] | None:
         """What proves the text against its id. A salt alone would let people test guesses."""

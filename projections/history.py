@@ -1,7 +1,7 @@
 """One debate, folded on demand, as of now or of an earlier position."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -25,11 +25,11 @@ def is_debate(stream: str) -> bool:
 
 
 def streams_between(
-    log: Log, after: int, up_to: int, only: str | None = None
+    log: Log, after: int, up_to: int, only: Sequence[str] | None = None
 ) -> Iterator[list[Entry]]:
     """Each stream with an entry in that span, from its beginning to the span's end."""
     rows = (row for page in log.pages(after, up_to) for row in page)
-    for name in [only] if only else dict.fromkeys(str(row.originator_id) for row in rows):
+    for name in only or dict.fromkeys(str(row.originator_id) for row in rows):
         entries = [entry for entry in log.stream(name) if entry.position <= up_to]
         if entries and entries[-1].position > after:
             yield entries

@@ -20,7 +20,7 @@ from .row import Row
 from .views import VIEWS
 
 _NAME = "index"
-_LAYOUT = b"2"  # raise it when rows change, and every stored index is built again
+_LAYOUT = b"3"  # raise it when rows change, and every stored index is built again
 
 
 def row_of(debate: Debate, first_position: int) -> Row:
@@ -33,6 +33,7 @@ def row_of(debate: Debate, first_position: int) -> Row:
         language=started.language,
         method=started.method.name,
         method_version=started.method.version,
+        batch=started.batch,
         started_at=debate.started_at,
         first_position=first_position,
         position=debate.position,

@@ -16,6 +16,8 @@ class Listed(Struct, frozen=True, kw_only=True):
     status: Status
     title: str | None
     language: str
+    method: str
+    batch: str | None
     started_at: str
     cost_usd: float
     step_due: bool
@@ -35,6 +37,8 @@ def listing(rows: Sequence[Row], gate: Gate) -> Listing:
             status=row.status,
             title=gate.text(row.title),
             language=row.language,
+            method=row.method_label,
+            batch=row.batch,
             started_at=timestamp(row.started_at),
             cost_usd=usd(row.cost),
             step_due=row.has_work,

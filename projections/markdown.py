@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from .gate import WITHHELD
 from .record import Attempt, Decided, Record
-from .words import counted, dollars, inert, listed, one_line, readable_time, sentence
+from .wording import Wording
+from .words import dollars, inert, listed, one_line, readable_time, sentence
 
 # The second line is what some renderers link or turn into emoji unasked.
 _SPECIAL = re.compile(
@@ -53,36 +54,44 @@ def section(heading: str, *blocks: str) -> list[str]:
 
 
 def document(record: Record, body: Iterable[str]) -> str:
-    facts = (
-        f"Debate {record.id}, {record.status}. Started {readable_time(record.started_at)} "
-        f"by {inline(record.started_by)}. Method: {inline(record.method.name)}, version "
-        f"{record.method.version}. As of log position {record.as_of}."
+    say = Wording(record.language)
+    facts = say(
+        "Debate {id}, {status}. Started {time} by {by}. Method: {method}, version {version}. "
+        "As of log position {position}.",
+        id=record.id,
+        status=say(record.status),
+        time=readable_time(record.started_at),
+        by=inline(record.started_by),
+        method=inline(record.method.name),
+        version=record.method.version,
+        position=record.as_of,
     )
     blocks = [
         f"# {inline(record.title)}",
         facts,
-        *section("## Corrections", _decisions(record.corrections), _follow_ups(record)),
+        *section(f"## {say('Corrections')}", decisions(record.corrections), _follow_ups(record)),
         *body,
-        *section("## Not answered", _unanswered(record)),
-        *section("## Decisions", _decisions(record.decisions)),
-        *section("## Withheld", _withheld(record)),
-        *section("## Models", _models(record)),
-        *section("## Attempts", *_attempts(record)),
+        *section(f"## {say('Not answered')}", _unanswered(record)),
+        *section(f"## {say('Decisions')}", decisions(record.decisions)),
+        *section(f"## {say('Withheld')}", _withheld(record)),
+        *section(f"## {say('Models')}", _models(record, say)),
+        *section(f"## {say('Attempts')}", *_attempts(record, say)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _unanswered(record: Record) -> str:
     return bullets(
-        f"{inline(record.name(each.model))}, {each.step}: {each.explanation}."
+        f"{inline(record.name(each.model))}, {each.step}"
+        f"{' (asked once more)' * each.second_question}: {each.explanation}."
         for each in record.unanswered
     )
 
 
-def _decisions(decisions: Sequence[Decided]) -> str:
+def decisions(entries: Sequence[Decided]) -> str:
     return bullets(
         f"Position {each.position}, {readable_time(each.at)}: {inline(' '.join(each.sentences()))}"
-        for each in decisions
+        for each in entries
     )
 
 
@@ -109,9 +118,9 @@ def _withheld(record: Record) -> str:
     )
 
 
-def _models(record: Record) -> str:
+def _models(record: Record, say: Wording) -> str:
     return table(
-        ("Key", "Name", "Lab", "Route", "Id"),
+        (say("Key"), say("Name"), say("Lab"), say("Route"), say("Id")),
         [
             [inline(cell) for cell in (each.model, each.name, each.lab, each.route, each.id)]
             for each in record.models
@@ -119,15 +128,21 @@ def _models(record: Record) -> str:
     )
 
 
-def _attempts(record: Record) -> list[str]:
+def _attempts(record: Record, say: Wording) -> list[str]:
     if not record.attempts:
         return []
     errors = (each for each in record.attempts if each.error)
     return [
-        f"{counted(len(record.attempts), 'attempt')}, costing {dollars(record.cost_usd)}. "
-        "The JSON export holds every prompt and raw answer.",
+        say(
+            "Attempts: {count}. Cost: {cost}. The JSON export holds every prompt and raw answer.",
+            count=len(record.attempts),
+            cost=dollars(record.cost_usd),
+        ),
         table(
-            ("Position", "Model", "Step", "Outcome", "Host", "Seconds", "Cost"),
+            (
+                *(say("Position"), say("Model"), say("Step"), say("Outcome")),
+                *(say("Host"), say("Seconds"), say("Cost")),
+            ),
             map(_attempt_row, record.attempts),
         ),
         bullets(f"Error at position {each.position}: {inline(each.error)}" for each in errors),

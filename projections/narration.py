@@ -9,6 +9,7 @@ from ..domain.amendments import (
     Redacted,
     Unhidden,
 )
+from ..domain.batches import BatchCounted, BatchPlanned
 from ..domain.debate import Debate
 from ..domain.events import (
     Answered,
@@ -17,6 +18,7 @@ from ..domain.events import (
     Entry,
     Failed,
     Finished,
+    HelperJoined,
     KeyAdopted,
     LogOpened,
     MethodAdopted,
@@ -30,6 +32,7 @@ from ..domain.events import (
     Stopped,
 )
 from ..domain.inquiries import SECOND
+from ..domain.links import LinkChecked
 from ..domain.models import Model
 from ..domain.readings import Unreadable, Voided
 from ..domain.texts import TextId
@@ -74,12 +77,21 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
                 f"{said(event.by)} adopted the {event.format} method {method.name}, version "
                 f"{method.version}, from debate {event.first_debate} on: {said(event.reason)}"
             )
+        case BatchPlanned():
+            name = f"“{said(event.name)}”, " if event.name else ""
+            debates = f"{counted(event.debates, 'debate')} from {event.debate_ids[0]} on"
+            return f"{said(event.by)} planned {event.batch_id}, {name}of {debates}."
+        case HelperJoined():
+            seat = _seat(event.seat, gate)
+            return f"{said(event.by)} seated {event.model} as the {event.role}: {seat}."
+        case LinkChecked():
+            return f"Checked a link: {event.verdict.explanation}."
         case DebateStarted():
             models = listed(list(event.seats))
             return f"{said(event.by)} started “{said(event.title)}” with {models}."
         case Asked(question=question):
             again = f", attempt {event.attempt}" if event.attempt > 1 else ""
-            once_more = " once more" if question.turn > 1 else ""
+            once_more = " once more" if question.again else ""
             return f"Asked {question.model} to {question.step}{once_more}{again}."
         case Paused():
             causes = [f"{model}: {cause.explanation}" for model, cause in event.blocked.items()]
@@ -112,6 +124,10 @@ def _amended(event: Amendment, debate: Debate | None, gate: Gate) -> str:
             assert debate, "a reading belongs to a debate"
             read = VIEWS[debate.started.format].tell_reading(debate, question, event.reading, gate)
             return f"corrected the reading at position {event.target}: {question.model} {read}"
+        case BatchCounted():
+            return (
+                "counted the batch again" if event.counted else "left the batch out of the totals"
+            )
         case EntryCorrected():
             return f"corrected position {event.target}"
         case Hidden() | Unhidden():
@@ -139,7 +155,7 @@ def _within(entry: Entry, debate: Debate, gate: Gate) -> str:
             again = f" Trying again in {(event.wait or 0) / SECOND:.1f} s." if retried else ""
             return f"{question.model}: {event.cause.explanation}.{again}"
         case _:
-            return view.tell_event(entry)
+            return view.tell_event(entry, gate)
 
 
 def _seat(seat: Seat, gate: Gate) -> str:

@@ -14,6 +14,7 @@ from ..log import tiles
 from ..log.checkpoints import Checkpoint
 from ..log.log import Log
 from ..log.merkle import leaf_hash, root_of
+from .batches import batches_of
 from .gate import Gate
 from .history import load
 from .listing import listing
@@ -75,9 +76,11 @@ def projected_files(log: Log, rows: Sequence[Row], size: int) -> Iterator[tuple[
     for row in rows:
         yield f"debates/{row.id}/debate.json", to_json(record_of(load(log, row.id, size), gate))
     yield "debates/index.json", to_json(listing(rows, gate))
+    batches = batches_of(log, gate, size)
+    yield "debates/batches.json", to_json({"batches": list(batches.values())})
     for name, view in VIEWS.items():
         own = [row for row in rows if row.format == name]
-        yield f"debates/{name}-totals.json", to_json(view.totals(own, gate))
+        yield f"debates/{name}-totals.json", to_json(view.totals(own, batches, gate))
 
 
 def _public_texts(stored: Sequence[bytes], gate: Gate) -> Iterator[bytes]:

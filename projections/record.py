@@ -19,6 +19,7 @@ class MethodUsed(Struct, frozen=True):
 
 class Participant(Struct, frozen=True, kw_only=True):
     model: str
+    role: str  # debater, or helper
     name: str | None
     lab: str | None
     country: str | None
@@ -42,6 +43,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     route: str | None
     step: str
     turn: int
+    second_question: bool
     attempt: int
     prompt: str | None
     parameters: dict[str, Any] | None
@@ -71,6 +73,7 @@ class Unanswered(Struct, frozen=True, kw_only=True):
     model: str
     step: str
     turn: int
+    second_question: bool
     cause: str
     explanation: str
 
@@ -128,6 +131,7 @@ class Record(Struct, frozen=True, kw_only=True):
     origin: str
     method: MethodUsed
     edition: int
+    batch: str | None
     cost_usd: float
     pause: Pause | None
     models: list[Participant]

@@ -53,6 +53,7 @@ def record_of(history: History, gate: Gate) -> Record:
             started.method.name, started.method.version, started.method.parameters
         ),
         "edition": started.edition,
+        "batch": started.batch,
         "cost_usd": usd(debate.cost),
         "pause": pause_of(debate),
         "models": [_participant(debate, key, gate) for key in debate.seats],
@@ -92,6 +93,7 @@ def _participant(debate: Debate, key: str, gate: Gate) -> Participant:
     facts = {name: getattr(model, name, None) for name in ("name", "lab", "country", "host")}
     return Participant(
         model=key,
+        role="debater" if key in debate.started.seats else "helper",
         route=model.route if model else None,
         id=model.model if model else None,
         excused=key in debate.excused,
@@ -114,12 +116,14 @@ def _unanswered(debate: Debate) -> Iterator[Unanswered]:
             )
         elif cause := inquiry.gave_up:
             used_up = f", after {inquiry.counted} attempts" if inquiry.counted > 1 else ""
-            causes[question] = cause, cause.explanation + used_up
+            ours = "the site could not ask it, as " if cause.remedy else ""
+            causes[question] = cause, ours + cause.explanation + used_up
     for asked, (cause, explanation) in causes.items():
         yield Unanswered(
             model=asked.model,
             step=asked.step,
             turn=asked.turn,
+            second_question=asked.again,
             cause=cause,
             explanation=explanation,
         )

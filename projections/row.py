@@ -14,6 +14,7 @@ class Row(Struct, frozen=True, kw_only=True):
     language: str
     method: str
     method_version: int
+    batch: str | None
     started_at: int
     first_position: int
     position: int
@@ -21,3 +22,7 @@ class Row(Struct, frozen=True, kw_only=True):
     has_work: bool
     hidden: bool
     summary: Raw  # the format's own
+
+    @property
+    def method_label(self) -> str:
+        return f"{self.method}@{self.method_version}"

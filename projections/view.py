@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..domain.debate import Debate
 from ..domain.events import Entry, Question
 from ..domain.readings import Reading
+from .batches import Batches
 from .effects import Result
 from .gate import Gate
 from .record import Record
@@ -27,9 +28,11 @@ class View(Protocol):
         """What totals across debates need. It is stored, so it holds no text."""
         ...
 
-    def totals(self, rows: Sequence[Row], gate: Gate) -> Struct:
+    def totals(self, rows: Sequence[Row], batches: Batches, gate: Gate) -> Struct:
         """The published totals over this format's debates."""
         ...
+
+    def totals_markdown(self, totals: Any) -> Iterable[str]: ...
 
     def result(self, debate: Debate) -> Result:
         """The counts and the verdict that a correction can move."""
@@ -39,6 +42,6 @@ class View(Protocol):
         """What an answer said, to follow the model's key in a sentence."""
         ...
 
-    def tell_event(self, entry: Entry) -> str:
+    def tell_event(self, entry: Entry, gate: Gate) -> str:
         """One of the format's own events, as a sentence."""
         ...

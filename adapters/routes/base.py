@@ -6,14 +6,12 @@ from typing import Any, Protocol
 import anyio
 from msgspec import Struct
 
+from ...domain.parameters import Sampling
 from ...domain.replies import Reply
 
 
-class Request(Struct, frozen=True, kw_only=True):
+class Request(Sampling, frozen=True, kw_only=True):
     prompt: str
-    max_tokens: int
-    temperature: float | None  # None leaves sampling to the host
-    schema: Mapping[str, Any] | None  # for routes whose models need their answers constrained
 
 
 class Preparing(Struct, frozen=True):

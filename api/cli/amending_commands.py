@@ -12,6 +12,7 @@ import click
 from ... import api
 from .shared import (
     PAUSED,
+    batch_option,
     by_option,
     columns,
     command,
@@ -31,6 +32,11 @@ _FILE_BYTES = 1_000_000
 _REPUBLISH = "A published site changes only when you run `publish` again."
 
 
+def _warn(progress: api.Progress) -> None:
+    if isinstance(progress, api.Notice):
+        say(progress.text, err=True)
+
+
 def _logged(decided: Decided) -> list[str]:
     return [f"Logged at position {decided.position}.", *decided.sentences()]
 
@@ -38,11 +44,12 @@ def _logged(decided: Decided) -> list[str]:
 @click.command()
 @click.argument("text")
 @click.option("--debate-id", metavar="ID", help="Add it to this debate's record too.")
+@batch_option
 @by_option
 @json_option
-def note(text: str, debate_id: str | None, by: str, as_json: bool) -> None:
+def note(text: str, debate_id: str | None, batch: str | None, by: str, as_json: bool) -> None:
     """Add an entry to the decision log."""
-    report(api.note(open_home(), text, debate_id=debate_id, by=by), as_json, _logged)
+    report(api.note(open_home(), text, debate_id=debate_id, batch=batch, by=by), as_json, _logged)
 
 
 @click.command()
@@ -88,9 +95,9 @@ def correct(
 def hide(target: str, reason: str, by: str, as_json: bool) -> None:
     """Take an answer, one post, an issue or a whole debate out of public view.
 
-    A post is solution, strongest, weakest, original, or the number of a reply.
+    A post is solution, strongest, weakest, original, groups, or the number of a reply.
     """
-    hidden = api.hide(open_home(), target, reason, by=by)
+    hidden = api.hide(open_home(), target, reason, by=by, watch=_warn)
     report(hidden, as_json, lambda _: [*_logged(hidden), _REPUBLISH])
 
 
@@ -101,13 +108,13 @@ def hide(target: str, reason: str, by: str, as_json: bool) -> None:
 @json_option
 def unhide(target: str, reason: str, by: str, as_json: bool) -> None:
     """Put hidden text back in public view."""
-    report(api.unhide(open_home(), target, reason, by=by), as_json, _logged)
+    report(api.unhide(open_home(), target, reason, by=by, watch=_warn), as_json, _logged)
 
 
 @click.command()
 @click.argument("target", metavar="[POSITION[:POST]]", required=False)
 @click.option("--phrase-file", type=user_file, help="Erase this file's phrase wherever it occurs.")
-@reason_option
+@click.option("--reason", default="", help="Why, for the public record. Needed to erase.")
 @click.option("--yes", is_flag=True, help="Erase. Without it, only show what would be erased.")
 @click.option("--vacuum", is_flag=True, help="Also rewrite the whole database file.")
 @by_option
@@ -127,12 +134,14 @@ def redact(
 
     if (target is None) == (phrase_file is None):
         raise click.UsageError("Give either a POSITION or --phrase-file.")
+    if yes and not reason:
+        raise click.UsageError("Erasing needs a --reason.")
     home, phrase = open_home(), read_text(phrase_file, _FILE_BYTES) if phrase_file else None
     plan = api.plan_redaction(home, target, phrase=phrase)
-    asks = not yes and sys.stdin.isatty()
+    asks = reason and not yes and sys.stdin.isatty()
     if not (yes or asks):
         report(plan, as_json, _planned)
-        raise api.Refused("Nothing was erased. Add --yes to erase this for good.")
+        raise api.Refused("Nothing was erased. With --reason and --yes, this is erased for good.")
     say(*_planned(plan), err=True)
     if asks:
         click.confirm("Erase this for good?", abort=True, err=True)

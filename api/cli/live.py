@@ -8,11 +8,13 @@ from rich.status import Status
 from rich.text import Text
 
 from ...adapters.routes.base import Preparing
-from ...domain.events import Asked, tag_of
+from ...domain.events import Asked, Failed, Paused, Stopped, tag_of
 from ...projections.words import dollars, inert, listed, one_line
-from ..runner.progress import Happened, Progress
+from ..runner.progress import Happened, Overall, Progress
 
 _STEPS_OF_A_DOWNLOAD = 4
+_MOST_TOLD_IN_FULL = 3  # debates; past that, only trouble gets a line
+_TROUBLE = {tag_of(each) for each in (Failed, Paused, Stopped)}
 
 
 class LiveProgress:
@@ -21,7 +23,10 @@ class LiveProgress:
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         self._status = Status("", console=self._console)
         self._several = several
-        self._latest: dict[str, Happened] = {}
+        self._overall = Overall(0, 1)
+        self._costs: dict[str, float] = {}
+        self._cost = 0.0
+        self._waiting: dict[str, tuple[str, ...]] = {}
         self._last_step: tuple[str, int] | None = None
 
     def __enter__(self) -> Self:
@@ -35,22 +40,35 @@ class LiveProgress:
     def __call__(self, progress: Progress) -> None:
         if isinstance(progress, Happened):
             self._happened(progress)
+        elif isinstance(progress, Overall):
+            self._overall = progress
+            if progress.over and progress.total > 1:
+                self._print(f"{self._so_far()}{dollars(self._cost)} so far.")
         elif isinstance(progress, Preparing):
             self._preparing(progress)
         else:
             self._print(inert(progress.text))
 
     def _happened(self, happened: Happened) -> None:
-        earlier = self._latest.get(happened.debate_id)
-        self._latest[happened.debate_id] = happened
-        cost = dollars(sum(each.cost_usd for each in self._latest.values()))
-        waiting = sorted({model for each in self._latest.values() for model in each.waiting_for})
-        self._status.update(Text(f"Asking {listed(waiting)}. {cost} so far." if waiting else cost))
+        debate_id = happened.debate_id
+        spent = happened.cost_usd - self._costs.get(debate_id, 0)
+        self._costs[debate_id], self._cost = happened.cost_usd, self._cost + spent
+        self._waiting[debate_id] = happened.waiting_for
+        if not happened.waiting_for:
+            del self._waiting[debate_id]
+        waiting = sorted({model for models in self._waiting.values() for model in models})
+        cost = f"{dollars(self._cost)} so far."
+        asking = f"Asking {listed(waiting)}. " if waiting else ""
+        self._status.update(Text(f"{self._so_far()}{asking}{cost}"))
         if happened.type == tag_of(Asked) and self._console.is_terminal:
             return
-        where = f"{happened.debate_id}: " if self._several else ""
-        spent = happened.cost_usd != (earlier.cost_usd if earlier else 0)
-        self._print(f"{where}{one_line(happened.text)}" + (f" {cost} so far." if spent else ""))
+        if self._overall.total <= _MOST_TOLD_IN_FULL or happened.type in _TROUBLE:
+            where = f"{debate_id}: " if self._several else ""
+            self._print(f"{where}{one_line(happened.text)}" + (f" {cost}" if spent else ""))
+
+    def _so_far(self) -> str:
+        over, total = self._overall.over, self._overall.total
+        return f"{over} of {total} debates are over. " if total > 1 else ""
 
     def _preparing(self, preparing: Preparing) -> None:
         task, done, total = one_line(preparing.task), preparing.done, preparing.total

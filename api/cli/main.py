@@ -13,7 +13,9 @@ from ...domain.errors import Refused
 from . import (
     amending_commands,
     audit_commands,
+    batch_commands,
     home_commands,
+    method_commands,
     reading_commands,
     running_commands,
     solutions_commands,
@@ -57,7 +59,9 @@ def onrecord(ctx: click.Context, home: Path | None) -> None:
 for _module in (
     amending_commands,
     audit_commands,
+    batch_commands,
     home_commands,
+    method_commands,
     reading_commands,
     running_commands,
     solutions_commands,

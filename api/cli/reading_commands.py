@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from ... import api
-from .shared import at_option, columns, command, json_option, open_home, report
+from .shared import at_option, batch_option, columns, command, json_option, open_home, report
 
 if TYPE_CHECKING:
     from ...projections.changes import Changes
@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 
 @click.command("list")
+@batch_option
 @at_option
 @json_option
-def list_debates(at: str | None, as_json: bool) -> None:
+def list_debates(batch: str | None, at: str | None, as_json: bool) -> None:
     """List every debate, however it ended."""
-    report(api.list_debates(open_home(), at=at), as_json, _listing)
+    report(api.list_debates(open_home(), batch=batch, at=at), as_json, _listing)
 
 
 def _listing(listing: Listing) -> list[str]:
@@ -49,7 +50,8 @@ def _listing(listing: Listing) -> list[str]:
 
 
 @click.command()
-@click.option("--debate-id", required=True, metavar="ID")
+@click.option("--debate-id", metavar="ID")
+@batch_option
 @click.option(
     "--format",
     "format_name",
@@ -61,21 +63,27 @@ def _listing(listing: Listing) -> list[str]:
 @at_option
 @json_option
 def export(
-    debate_id: str,
+    debate_id: str | None,
+    batch: str | None,
     format_name: Literal["markdown", "json"],
     private: bool,
     at: str | None,
     as_json: bool,
 ) -> None:
-    """Print one debate's public record."""
-    text = api.export(
-        open_home(), debate_id, "json" if as_json else format_name, private=private, at=at
+    """Print the public record of one debate, or of a whole batch."""
+    if (debate_id is None) == (batch is None):
+        raise click.UsageError("Give either --debate-id or --batch.")
+    write, form = (
+        api.export if batch is None else api.export_batch,
+        "json" if as_json else format_name,
     )
+    text = write(open_home(), batch or debate_id or "", form, private=private, at=at)
     click.echo(text.encode(), nl=False)  # UTF-8 whatever the terminal, as it is meant for a file
 
 
 @click.command()
 @click.option("--debate-id", metavar="ID")
+@batch_option
 @click.option("--all", "everything", is_flag=True, help="Add every ask and answer.")
 @click.option("--type", metavar="WORD", help="Part of an event's type, such as corrected or note.")
 @click.option("--model", metavar="KEY")

@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterator
 
 from ...projections.gate import WITHHELD
-from ...projections.solutions.markdown import HEADINGS
+from ...projections.solutions.markdown import COUNTS, HEADINGS
 from ...projections.solutions.record import SolutionShown, SolutionsRecord
 from ...projections.solutions.verdict import verdict
+from ...projections.wording import Wording
 from ...projections.words import one_line
 from ..home import Home
 from ..operations.export import get_record
@@ -23,28 +24,40 @@ def result(home: Home, run: Run, *, transcript: bool = False) -> Iterator[str]:
     if isinstance(record, SolutionsRecord):
         yield from _solutions(record, transcript)
     for each in record.unanswered:
-        yield f"No answer from {record.name(each.model)} to {each.step}: {each.explanation}."
+        which = "second answer" if each.second_question else "answer"
+        yield f"No {which} from {record.name(each.model)} to {each.step}: {each.explanation}."
     yield status_line(run)
     yield f"Read it all: {command(f'export --debate-id {run.id}')}"
 
 
 def _solutions(record: SolutionsRecord, transcript: bool) -> Iterator[str]:
-    posted = sorted((s for s in record.solutions if s.posted), key=lambda s: -s.strongest)
+    posted = record.ranked()
     if transcript:
         yield _wrapped(f"Issue: {record.title or WITHHELD}")
         for solution in posted:
             yield from _transcript(record, solution)
         yield ""
     if posted:
+        roles = [role for role in COUNTS if role in record.choices]
         yield from columns(
-            ("Strongest", "Weakest", "Original", "Model", "Solution"),
-            [(s.strongest, s.weakest, s.original, record.name(s.model), s.title) for s in posted],
+            (*map(str.title, roles), "Model", "Solution"),
+            [(*(getattr(s, r) for r in roles), record.name(s.model), s.title) for s in posted],
         )
         yield ""
-    yield from map(one_line, verdict(record))
+    yield from group_lines(record)
+    yield from map(one_line, verdict(record, Wording()))
     for each in record.solutions:
         if each.not_posted:
             yield f"Not posted, from {record.name(each.model)}: {each.not_posted.explanation}."
+
+
+def group_lines(record: SolutionsRecord) -> Iterator[str]:
+    if record.grouping and record.grouping.groups:
+        yield one_line(f"Grouped by {record.name(record.grouping.grouper)}:")
+        for group in record.grouping.groups:
+            titles = "; ".join(record.solution(model).title or WITHHELD for model in group.members)
+            yield _wrapped(f"{group.name or WITHHELD}: {titles}", "  ")
+        yield ""
 
 
 def _transcript(record: SolutionsRecord, solution: SolutionShown) -> Iterator[str]:

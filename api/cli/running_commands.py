@@ -10,7 +10,16 @@ from collections.abc import Iterator
 import click
 
 from ... import api
-from .shared import by_option, columns, command, json_option, open_home, report, split_keys
+from .shared import (
+    batch_option,
+    by_option,
+    columns,
+    command,
+    json_option,
+    open_home,
+    report,
+    split_keys,
+)
 
 
 @click.command()
@@ -57,19 +66,23 @@ def _what_next(run: api.Run) -> Iterator[str]:
 @click.option(
     "--without", multiple=True, metavar="MODEL", help="Go on without a model that cannot be asked."
 )
+@batch_option
 @by_option
 @json_option
-def resume(debate_id: str | None, without: tuple[str, ...], by: str, as_json: bool) -> None:
+def resume(
+    debate_id: str | None, batch: str | None, without: tuple[str, ...], by: str, as_json: bool
+) -> None:
     """Continue one debate, or all that have a step due."""
     from .results import result
-    from .runs import run_one, run_several, status_line
+    from .runs import run_one, run_several
 
+    if debate_id and batch:
+        raise click.UsageError("Give an ID or --batch, not both.")
     home, excused = open_home(), split_keys(without)
     if debate_id is None:
         run_several(
-            lambda watch: api.resume_all(home, without=excused, by=by, watch=watch),
+            lambda watch: api.resume_all(home, batch=batch, without=excused, by=by, watch=watch),
             as_json,
-            lambda run: [status_line(run)],
         )
     else:
         run_one(

@@ -18,8 +18,8 @@ def run_one(work: Callable[[Watch], Run], as_json: bool, describe: Describe) -> 
     _run(lambda watch: [work(watch)], as_json, describe, several=False)
 
 
-def run_several(work: Callable[[Watch], list[Run]], as_json: bool, describe: Describe) -> None:
-    _run(work, as_json, describe, several=True)
+def run_several(work: Callable[[Watch], list[Run]], as_json: bool) -> None:
+    _run(work, as_json, lambda run: [status_line(run)], several=True)
 
 
 def _run(
@@ -35,10 +35,12 @@ def _run(
         print_json({"debates": runs} if several else runs[0])
     elif not runs:
         say("No debate has a step due.")
-    for run in runs:
-        if not as_json:
-            say(*describe(run))
-        say(*_advice(run), err=True)
+    else:
+        say(*(line for run in runs for line in describe(run)))
+        for batch in dict.fromkeys(run.batch for run in runs if run.batch and several):
+            say(f"Scoreboard: {command(f'solutions scoreboard --batch {batch}')}")
+            say(f"Record: {command(f'export --batch {batch}')}")
+    say(*_advice(runs), err=True)
     statuses = {run.status for run in runs}
     if statuses & {Status.RUNNING, Status.WAITING} or any(run.pause for run in runs):
         raise click.exceptions.Exit(PAUSED)
@@ -50,16 +52,18 @@ def status_line(run: Run) -> str:
     return f"{run.id} is {run.status}. Cost: {dollars(run.cost_usd)}."
 
 
-def _advice(run: Run) -> Iterator[str]:
-    if run.pause is None:
+def _advice(runs: list[Run]) -> Iterator[str]:
+    paused = [run for run in runs if run.pause or run.status is Status.WAITING]
+    if not paused:
         return
+    blocked = {each.model: each for run in paused if run.pause for each in run.pause.blocked}
     by_cause: dict[str, list[str]] = {}
-    for each in run.pause.blocked:
+    for each in blocked.values():
         by_cause.setdefault(f"{each.explanation}. To fix it, {each.remedy}.", []).append(each.model)
     for cause, models in by_cause.items():
         yield f"Could not ask {', '.join(models)}: {cause}"
-    yield f"Go on with: {command(f'resume {run.id}')}"
-    if run.pause.blocked:
-        blocked = ",".join(each.model for each in run.pause.blocked)
-        yield f"Or go on without: {command(f'resume {run.id} --without {blocked}')}"
-        yield f"The provider's own words: {command(f'export --debate-id {run.id} --private')}"
+    resume = command(f"resume {paused[0].id}" if len(paused) == 1 else "resume")
+    yield f"Go on with: {resume}"
+    if blocked:
+        yield f"Or go on without: {resume} --without {','.join(blocked)}"
+        yield f"The provider's own words: {command(f'export --debate-id {paused[0].id} --private')}"

@@ -18,6 +18,7 @@ by_option = click.option(
     "--by", default="operator", show_default=True, metavar="NAME", help="Who the log says did it."
 )
 at_option = click.option("--at", metavar="POSITION|TIME", help="As of then. Times are UTC.")
+batch_option = click.option("--batch", metavar="NAME", help="A batch's name or id.")
 reason_option = click.option("--reason", required=True, help="Why, for the public record.")
 user_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 PAUSED, NOT_DONE = 3, 1  # exit codes

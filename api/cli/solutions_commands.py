@@ -1,14 +1,26 @@
-"""`solutions run` and `solutions scoreboard`."""
+"""`solutions run`, `solutions scoreboard` and `solutions group`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ... import api
-from .shared import at_option, by_option, columns, json_option, open_home, report, split_keys
+from .shared import (
+    at_option,
+    by_option,
+    columns,
+    command,
+    json_option,
+    open_home,
+    report,
+    say,
+    split_keys,
+    user_file,
+)
 
 if TYPE_CHECKING:
     from ...projections.solutions.scoreboard import Scoreboard
@@ -20,65 +32,121 @@ def solutions() -> None:
 
 
 @solutions.command()
-@click.option("--title", required=True, help="The issue in one line, up to 300 characters.")
-@click.option("--summary", default="", help="Up to 2,000 characters.")
-@click.option("--details", default="", help="Up to 50,000 characters.")
-@click.option("--category", default="")
-@click.option("--country", default="", metavar="CODE", help="Two letters, such as PT.")
+@click.option("--title", help="The issue in one line, up to 300 characters.")
+@click.option("--summary", help="Up to 2,000 characters.")
+@click.option("--details", help="Up to 50,000 characters.")
+@click.option("--category")
+@click.option("--country", metavar="CODE", help="Two letters, such as PT.")
 @click.option("--models", metavar="A,B,C", help="Keys of the roster. Default: all but the grouper.")
+@click.option("--issues", type=user_file, help="CSV or JSON Lines, with columns named as above.")
+@click.option("--batch", metavar="NAME", help="A name for the debates of --issues.")
+@click.option("--at-once", type=click.IntRange(1, 500), default=50, help="Debates. Default: 50.")
 @by_option
 @json_option
-def run(models: str | None, by: str, as_json: bool, **issue: str) -> None:
-    """Run one debate."""
+def run(
+    models: str | None,
+    issues: Path | None,
+    batch: str | None,
+    at_once: int,
+    by: str,
+    as_json: bool,
+    **parts: str | None,
+) -> None:
+    """Run one debate, or one for each row of a file."""
     from .results import result
-    from .runs import run_one
+    from .runs import run_one, run_several
 
+    given = {name: words for name, words in parts.items() if words is not None}
+    if issues and given:
+        raise click.UsageError(f"--{next(iter(given))} cannot go with --issues. Make it a column.")
+    if not issues and ("title" not in given or batch is not None):
+        raise click.UsageError("Give --title for one debate, or --issues for a batch.")
     home, keys = open_home(), None if models is None else split_keys([models])
-    run_one(
-        lambda watch: api.run_solutions(home, api.Issue(**issue), models=keys, by=by, watch=watch),
-        as_json,
-        lambda ended: result(home, ended),
-    )
+    if issues:
+        run_several(
+            lambda watch: api.run_batch(
+                home, issues, name=batch, models=keys, at_once=at_once, by=by, watch=watch
+            ),
+            as_json,
+        )
+    else:
+        issue = api.Issue(**given)
+        run_one(
+            lambda watch: api.run_solutions(home, issue, models=keys, by=by, watch=watch),
+            as_json,
+            lambda ended: result(home, ended),
+        )
 
 
 @solutions.command()
 @click.option("--language", type=click.Choice(["en", "pt"], case_sensitive=False))
 @click.option("--method", metavar="NAME[@VERSION]")
+@click.option("--batch", metavar="NAME", help="Only this batch.")
+@click.option("--without-batch", "without_batches", multiple=True, metavar="NAME")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
 @at_option
 @json_option
-def scoreboard(language: str | None, method: str | None, at: str | None, as_json: bool) -> None:
+def scoreboard(format_name: str, as_csv: bool, as_json: bool, **filters: Any) -> None:
     """Totals over finished debates."""
-    board = api.solutions_scoreboard(open_home(), language=language, method=method, at=at)
-    report(board, as_json, _scoreboard)
+    from ...projections.solutions import tables
+
+    board = api.solutions_scoreboard(open_home(), **filters)
+    if (as_csv or format_name == "csv") and not as_json:
+        click.echo(tables.scoreboard_csv(board).encode(), nl=False)
+        say(*tables.totals(board), *tables.cautions(board), err=True)
+    else:
+        report(board, as_json or format_name == "json", _scoreboard)
 
 
 def _scoreboard(board: Scoreboard) -> Iterator[str]:
-    shown = {
-        "Strongest": "strongest",
-        "Weakest": "weakest",
-        "Original": "original",
-        "Picks": "picks",
-        "Tied": "tied",
-        "Judged in": "judged_in",
-        "Mean words": "mean_words",
-        "Mean characters": "mean_characters",
-    }
+    from ...projections.solutions import tables
+
     if board.models:
-        yield from columns(
-            ("Model", "Answered", *shown),
-            [
-                (m.model, f"{m.answered} of {m.asked}", *(getattr(m, f) for f in shown.values()))
-                for m in board.models
-            ],
-        )
+        yield from columns(tables.HEADER, tables.rows(board))
         yield ""
-    always = ("finished", "running", "waiting")
-    statuses = [*always, *(s for s, count in board.debates.items() if count and s not in always)]
-    yield f"Debates: {', '.join(f'{board.debates[api.Status(s)]} {s}' for s in statuses)}."
-    if board.hidden:
-        yield f"Hidden debates left out: {board.hidden}."
-    yield f"Solutions: {board.solutions}. Comments: {board.comments}. Replies: {board.replies}."
-    yield f"These are the models' tastes, not a vote. As of log position {board.as_of}."
+    yield from tables.totals(board)
+    yield "\nCautions:"
+    yield from (f"  {line}" for line in tables.cautions(board))
+
+
+@solutions.command()
+@click.argument("debate_id", metavar="ID")
+@click.option("--approve", is_flag=True, help="Show the groups that this command made.")
+@click.option("--grouper", metavar="KEY", help="Default: the grouper in the settings.")
+@by_option
+@json_option
+def group(debate_id: str, approve: bool, grouper: str | None, by: str, as_json: bool) -> None:
+    """Group a finished debate's solutions, once. They are shown when you approve them."""
+    from .runs import run_one
+
+    home = open_home()
+    if approve:
+        done = api.approve_groups(home, debate_id, by=by)
+        report(done, as_json, lambda _: [f"The groups of {done.id} are now shown."])
+    else:
+        run_one(
+            lambda watch: api.group_solutions(home, debate_id, grouper=grouper, by=by, watch=watch),
+            as_json,
+            lambda ended: _proposed_groups(api.get_record(home, ended.id, private=True)),
+        )
+
+
+def _proposed_groups(record: api.Record) -> Iterator[str]:
+    from .results import group_lines
+
+    assert isinstance(record, api.SolutionsRecord)
+    if lines := list(group_lines(record)):
+        yield from lines
+        yield f"To show them: {command(f'solutions group {record.id} --approve')}"
+    else:
+        yield f"{record.id} has no groups that can be used. Its record says why."
 
 
 COMMANDS = (solutions,)

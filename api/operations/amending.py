@@ -9,6 +9,7 @@ from ...domain.holdings import Place
 from ...domain.texts import Draft
 from ...domain.typed import checked_name, checked_reason
 from ...log.log import Log
+from ...projections.batches import find_batch
 from ...projections.decisions import decisions_of
 from ...projections.gate import Gate
 from ...projections.history import load
@@ -29,6 +30,16 @@ def place_of(log: Log, target: int | str) -> tuple[str, Place]:
         entry = entry_at(log, int(found[1]))
         return entry.stream, (entry.position, found[2] and found[2].lower())
     return load(log, str(target)).debate.id, (None, None)
+
+
+def streams_named(log: Log, debate_id: str | None, batch: str | None) -> list[str] | None:
+    """One debate's stream, or a batch's own and then those of its debates."""
+    if batch is None:
+        return None if debate_id is None else [load(log, debate_id).debate.id]
+    if debate_id is not None:
+        raise Refused("Name a debate or a batch, not both.")
+    found = find_batch(log, batch)
+    return [found.id, *found.debates]
 
 
 def attributed(draft: Draft, reason: str, by: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...domain.errors import Refused
+from ...projections.publication import CHECKPOINT
 from ..home import Home
 
 
@@ -23,6 +24,10 @@ def backup(home: Home, folder: str | PathLike[str]) -> BackedUp:
     if target.resolve().is_relative_to(home.path.resolve()):
         raise Refused(
             f"{target} is inside the home, where a redaction would miss it. Name another."
+        )
+    if any((each / CHECKPOINT).exists() for each in target.resolve().parents):
+        raise Refused(
+            f"{target} is inside a published site, and would hold private text. Name another."
         )
     home.seal_if_possible()
     target.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds what is withheld

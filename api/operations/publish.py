@@ -59,6 +59,8 @@ def _refuse_other_content(root: Path, log: Log, home: Path) -> None:
         raise Refused(
             f"{root} holds the home, with its key and private texts. Name another folder."
         )
+    if private := next(root.rglob(log.path.name), None):
+        raise Refused(f"{private} holds private text, and would be served. Name another folder.")
     if (root / CHECKPOINT).exists():
         try:
             there = Checkpoint.parse(read_text(root / CHECKPOINT, NOTE_BYTES))

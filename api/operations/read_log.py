@@ -3,15 +3,17 @@
 from msgspec import Struct
 
 from ...domain.amendments import Correction
+from ...domain.codec import TYPES
 from ...domain.errors import Refused
 from ...domain.events import Entry, tag_of
 from ...projections.changes import Changes, changes
 from ...projections.decisions import DECISIONS, decisions_of, models_in
 from ...projections.gate import Gate
-from ...projections.history import load, streams_between
+from ...projections.history import streams_between
 from ...projections.moments import Moment, position_at
 from ...projections.record import Decided
 from ..home import Home
+from .amending import streams_named
 
 
 class DecisionLog(Struct, frozen=True):
@@ -23,6 +25,7 @@ def read_log(
     home: Home,
     *,
     debate_id: str | None = None,
+    batch: str | None = None,
     everything: bool = False,
     type: str | None = None,
     model: str | None = None,
@@ -34,8 +37,10 @@ def read_log(
 
     `type` is any part of an event's type, such as `corrected`.
     """
+    if type is not None and not any(type.strip().lower() in each for each in TYPES):
+        raise Refused(f"No event's type holds {type!r}. They are: {', '.join(TYPES)}.")
     log, gate, found = home.log, Gate(home.log), list[Decided]()
-    after, until, only = _span(home, since, at, debate_id)
+    (after, until), only = _span(home, since, at), streams_named(log, debate_id, batch)
     for entries in streams_between(log, after, until, only):
         corrected = {e.event.target for e in entries if isinstance(e.event, Correction)}
 
@@ -56,14 +61,12 @@ def read_log(
 def diff(
     home: Home, since: Moment, at: Moment | None = None, *, debate_id: str | None = None
 ) -> Changes:
-    return changes(home.log, *_span(home, since, at, debate_id))
+    return changes(home.log, *_span(home, since, at), streams_named(home.log, debate_id, None))
 
 
-def _span(
-    home: Home, since: Moment, at: Moment | None, debate_id: str | None
-) -> tuple[int, int, str | None]:
+def _span(home: Home, since: Moment, at: Moment | None) -> tuple[int, int]:
     log = home.log
     after, until = position_at(log, since), log.size if at is None else position_at(log, at)
     if after > until:
         raise Refused(f"Position {after} comes after position {until}. Give the earlier one first.")
-    return after, until, None if debate_id is None else load(log, debate_id).debate.id
+    return after, until

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import anyio
-
 from ...adapters.routes.keys import MissingKey
 from ...adapters.settings import model_key
 from ...domain.debate import Debate, Status
@@ -15,13 +13,13 @@ from ...domain.roster import describe, is_route_change, model_in
 from ...domain.steps import close_open_asks
 from ...domain.texts import ERASED, Draft
 from ...domain.typed import checked_name
-from ...log.claims import Claimed
-from ...log.database import StorageFailed
 from ...log.log import Log
+from ...projections.batches import find_batch
 from ...projections.history import load
 from ..home import Home
 from ..runner.blocking import run_blocking
-from ..runner.progress import Notice, Run, Watch, run_of
+from ..runner.many import AT_ONCE, run_many
+from ..runner.progress import Notice, Run, Watch
 from ..runner.runner import Runner
 
 
@@ -42,33 +40,25 @@ def resume(
 
 
 def resume_all(
-    home: Home, *, without: Sequence[str] = (), by: str = "operator", watch: Watch | None = None
+    home: Home,
+    *,
+    batch: str | None = None,
+    without: Sequence[str] = (),
+    by: str = "operator",
+    watch: Watch | None = None,
 ) -> list[Run]:
-    """Resumes every debate that has a step due. One that cannot go on holds up no other."""
-    by = checked_name(by)
-    debates = [load(home.log, row.id).debate for row in home.index.rows() if row.has_work]
-    seated = {key: None for debate in debates for key in debate.seats}
+    """Resumes every debate that has a step due, or those of one batch."""
+    by, only = checked_name(by), None if batch is None else find_batch(home.log, batch).id
+    ids = [row.id for row in home.index.rows() if row.has_work and only in (None, row.batch)]
+    seated = {key: None for each in ids if without for key in load(home.log, each).debate.seats}
     excused = {model_key(typed, seated) for typed in without if seated}
-    runs: dict[str, Run] = {}
-
-    async def resume_one(runner: Runner, debate: Debate) -> None:
-        try:
-            runs[debate.id] = await _resume(runner, debate.id, excused & set(debate.seats), by)
-        except Claimed:
-            runner.tell(Notice(f"Another process is running {debate.id}."))
-        except StorageFailed:
-            raise
-        except Refused as error:
-            runner.tell(Notice(f"{debate.id} cannot go on. {error}"))
-            runs[debate.id] = run_of(debate)
-
-    async def work(runner: Runner) -> None:
-        async with anyio.create_task_group() as tasks:
-            for debate in debates:
-                tasks.start_soon(resume_one, runner, debate)
-
-    run_blocking(home, watch, work)
-    return [runs[debate.id] for debate in debates if debate.id in runs]
+    return run_blocking(
+        home,
+        watch,
+        lambda runner: run_many(
+            runner, ids, lambda each: _resume(runner, each, excused, by), AT_ONCE
+        ),
+    )
 
 
 async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) -> Run:
@@ -92,7 +82,7 @@ async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) ->
         yield from ((failed, None) for failed in close_open_asks(latest))
         if latest.status is Status.STOPPED:
             return
-        for key in sorted(without - latest.excused):
+        for key in sorted(without.intersection(latest.seats) - latest.excused):
             draft = runner.drafts.new()
             yield ModelExcused(key, draft.add(by)), draft
         for key, model in moved.items():
@@ -113,11 +103,10 @@ def _as_seated(log: Log, debate: Debate, keys: list[str]) -> dict[str, Model]:
 
 
 def _route_changes(runner: Runner, debate: Debate, seated: dict[str, Model]) -> dict[str, Model]:
-    answered = {q.model for q, inquiry in debate.inquiries.items() if inquiry.reading is not None}
     moved: dict[str, Model] = {}
     for key, model in seated.items():
         configured = runner.settings.models.get(key, model)
-        if is_route_change(model, configured, key in answered):
+        if is_route_change(model, configured, debate.has_answered(key)):
             moved[key] = configured
         elif configured != model:
             kept = f"{debate.id} keeps {model.name}, though [models.{key}] is now another model."

@@ -1,7 +1,9 @@
 """What the start of any debate needs in the log: its models, its method and its number."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -10,6 +12,7 @@ from ...adapters.method_files import shipped_method
 from ...adapters.routes.keys import MissingKey, key_for
 from ...adapters.settings import Settings
 from ...domain import methods
+from ...domain.batches import PREFIX, BatchPlanned
 from ...domain.errors import Refused
 from ...domain.events import (
     METHODS,
@@ -22,10 +25,12 @@ from ...domain.events import (
 )
 from ...domain.formats import FORMATS
 from ...domain.limits import MODELS_IN_DEBATE
+from ...domain.methods import MethodSource
 from ...domain.models import Model
 from ...domain.roster import describe
 from ...domain.texts import Draft
 from ...log.log import Transaction
+from ...projections.batches import named
 from ...projections.history import STARTS
 from ...projections.words import listed
 from ..home import Drafts
@@ -59,55 +64,102 @@ def choose_models(
     return models
 
 
-def shared_fields(
+class Starter:
+    """Starts debates within one transaction."""
+
+    def __init__(self, transaction: Transaction, drafts: Drafts, format_name: str, by: str) -> None:
+        self.transaction = transaction
+        self._drafts = drafts
+        self._format = format_name
+        self._by = by
+        self._batch: str | None = None
+        self._seated: dict[tuple[str, Model], Seat] = {}
+        self.method = self._method()
+
+    def plan_batch(self, name: str | None, debates: int) -> str:
+        if name and (
+            re.fullmatch(f"{PREFIX}-[0-9]+", name.lower()) or named(self.transaction.log, name)
+        ):
+            raise Refused(
+                f"The name {name!r} is taken. Continue that batch with `onrecord resume`, "
+                "or give this one another name."
+            )
+        last, draft = self.transaction.last(BatchPlanned), self._drafts.new()
+        plan = BatchPlanned(
+            number=last.event.number + 1 if last and isinstance(last.event, BatchPlanned) else 1,
+            format=self._format,
+            first_debate=next_number(self.transaction),
+            debates=debates,
+            name=draft.add(name) if name else None,
+            by=draft.add(self._by),
+        )
+        self._batch = self.transaction.append(plan.batch_id, plan, draft).stream
+        return self._batch
+
+    def fields(
+        self, draft: Draft, models: Mapping[str, Model], helpers: Mapping[str, Model]
+    ) -> dict[str, Any]:
+        """The fields of `DebateStarted` that every format fills alike."""
+        return {
+            "number": next_number(self.transaction),
+            "edition": FORMATS[self._format].edition,
+            "seed": secrets.token_hex(16),
+            "method": self.method,
+            "seats": {key: self._seat(key, model) for key, model in models.items()},
+            "helpers": {key: self._seat(key, model) for key, model in helpers.items()},
+            "batch": self._batch,
+            "origin": "operator",
+            "by": draft.add(self._by),
+        }
+
+    def _seat(self, key: str, model: Model) -> Seat:
+        if (key, model) not in self._seated:
+            seat, settings = self._roster.get(key), msgspec.json.encode(model).decode()
+            if seat is None or self.transaction.words(seat.settings) != settings:
+                draft = self._drafts.new()
+                seat = describe(model, draft)
+                self.transaction.append(ROSTER, ModelSeated(key, seat, draft.add(self._by)), draft)
+            self._seated[key, model] = seat
+        return self._seated[key, model]
+
+    @cached_property
+    def _roster(self) -> dict[str, Seat]:
+        events = (entry.event for entry in self.transaction.stream(ROSTER))
+        return {event.model: event.seat for event in events if isinstance(event, ModelSeated)}
+
+    def _method(self) -> Method:
+        transaction = self.transaction
+        last = next(reversed(methods.adoptions(transaction.stream(METHODS), self._format)), None)
+        if last and not last.shipped:
+            return last.method
+        name = last.method.name if last else FORMATS[self._format].default_method
+        source = shipped_method(self._format, name)
+        if last and methods.source_of(last.method, transaction.words) == source:
+            return last.method
+        reason = "An upgrade of onrecord changed it." if last else "It is the default method."
+        return adopt(transaction, self._drafts.new(), self._format, source, True, reason, self._by)
+
+
+def adopt(
     transaction: Transaction,
-    drafts: Drafts,
     draft: Draft,
     format_name: str,
-    models: Mapping[str, Model],
+    source: MethodSource,
+    is_shipped: bool,
+    reason: str,
     by: str,
-) -> dict[str, Any]:
-    """The fields of `DebateStarted` that every format fills alike."""
-    number = next_number(transaction)
-    return {
-        "number": number,
-        "edition": FORMATS[format_name].edition,
-        "seed": secrets.token_hex(16),
-        "method": _method(transaction, drafts, format_name, by),
-        "seats": _seats(transaction, drafts, models, by),
-        "origin": "operator",
-        "by": draft.add(by),
-    }
+) -> Method:
+    earlier = [each.method for each in methods.adoptions(transaction.stream(METHODS), format_name)]
+    method = methods.version_of(source, earlier, transaction.words, draft)
+    if any(new.text.screened for new in draft.texts):
+        raise Refused("The prompts must be public, but they hold a key or something private.")
+    first, why, who = next_number(transaction), draft.add(reason), draft.add(by)
+    transaction.append(
+        METHODS, MethodAdopted(format_name, method, first, why, who, is_shipped), draft
+    )
+    return method
 
 
 def next_number(transaction: Transaction) -> int:
     last = transaction.last(*STARTS)
     return last.event.number + 1 if last and isinstance(last.event, DebateStarted) else 1
-
-
-def _seats(
-    transaction: Transaction, drafts: Drafts, models: Mapping[str, Model], by: str
-) -> dict[str, Seat]:
-    events = (entry.event for entry in transaction.stream(ROSTER))
-    seats = {event.model: event.seat for event in events if isinstance(event, ModelSeated)}
-    for key, model in models.items():
-        settings = msgspec.json.encode(model).decode()
-        if key not in seats or transaction.words(seats[key].settings) != settings:
-            draft = drafts.new()
-            seats[key] = describe(model, draft)
-            transaction.append(ROSTER, ModelSeated(key, seats[key], draft.add(by)), draft)
-    return {key: seats[key] for key in models}
-
-
-def _method(transaction: Transaction, drafts: Drafts, format_name: str, by: str) -> Method:
-    earlier = methods.adopted(transaction.stream(METHODS), format_name)
-    source = shipped_method(format_name, FORMATS[format_name].default_method)
-    if earlier and methods.source_of(earlier[-1], transaction.words) == source:
-        return earlier[-1]
-    draft = drafts.new()
-    method = methods.next_version(source, earlier, draft)
-    reason = "An upgrade of onrecord changed it." if earlier else "It is the default method."
-    first = next_number(transaction)
-    adoption = MethodAdopted(format_name, method, first, draft.add(reason), draft.add(by))
-    transaction.append(METHODS, adoption, draft)
-    return method

@@ -7,14 +7,15 @@ from functools import partial
 import anyio
 import anyio.to_thread
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from ...adapters.routes.base import Request, Route
 from ...domain import steps
 from ...domain.debate import Debate
 from ...domain.events import Asked
-from ...domain.formats import format_of
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
+from ...domain.parameters import sampling_for
 from ...domain.procedure import Ask, due
 from ...domain.prompts import Templates, spell_out
 from ...domain.replies import Reply
@@ -59,13 +60,10 @@ class Asker(Struct, frozen=True, kw_only=True):
 
     def _compose(self, ask: Ask, model: Model, route: Route, draft: Draft) -> tuple[Asked, Request]:
         debate, question = self.follower.debate, ask.question
-        policy = format_of(debate).policy(debate, question)
         prompt = steps.prompt_for(debate, question, self.templates, draft)
         request = Request(
             prompt=spell_out(prompt, draft.beside(debate.told(self.words))),
-            max_tokens=model.max_tokens or policy.max_tokens,
-            temperature=policy.temperature if model.temperature is None else model.temperature,
-            schema=format_of(debate).schema(debate, question),
+            **asdict(sampling_for(debate, question, model)),
         )
         parameters = draft.add_json(route.parameters(request))
         reserved = steps.likely_cost(model, request.prompt, request.max_tokens)

@@ -8,18 +8,22 @@ from anyio.abc import TaskGroup
 from ...domain import steps
 from ...domain.debate import Debate, Status
 from ...domain.events import Event, Paused
+from ...domain.format import Decision
+from ...domain.links import CheckLink
 from ...domain.procedure import Ask, due
 from ...domain.texts import Draft
 from .asker import Asker
+from .checker import Checker
 
 _POLL_S = 0.25  # how soon another process's stop is noticed
 
 
 class Driver:
-    def __init__(self, asker: Asker) -> None:
+    def __init__(self, asker: Asker, checker: Checker) -> None:
+        self._checker = checker
         self._asker = asker
         self._follower = asker.follower
-        self._taken: set[Ask] = set()
+        self._taken: set[Ask | CheckLink] = set()
         self._changed = anyio.Event()
 
     async def drive(self) -> None:
@@ -36,29 +40,29 @@ class Driver:
     async def _advance(self, tasks: TaskGroup) -> None:
         self._changed = anyio.Event()
         for step in due(self._follower.debate):
-            if not isinstance(step, Ask):
+            if isinstance(step, Decision | Paused):
                 await self._follower.append(self._decide)
                 return
             if step not in self._taken:
                 self._taken.add(step)
-                tasks.start_soon(self._ask, step)
+                tasks.start_soon(self._take, step)
         with anyio.move_on_after(_POLL_S):
             await self._changed.wait()
             return
         await self._follower.catch_up()
 
-    async def _ask(self, ask: Ask) -> None:
-        await self._asker.ask(ask)
-        self._taken.remove(ask)
+    async def _take(self, step: Ask | CheckLink) -> None:
+        await (self._asker.ask(step) if isinstance(step, Ask) else self._checker.check(step))
+        self._taken.remove(step)
         self._changed.set()
 
     def _decide(self, debate: Debate) -> Iterator[tuple[Event, Draft]]:
-        step = next((each for each in due(debate) if not isinstance(each, Ask)), None)
+        step = next((each for each in due(debate) if isinstance(each, Decision | Paused)), None)
         draft = self._asker.drafts.new()
         if isinstance(step, Paused):
             yield step, draft
         elif step:
-            yield steps.decide(debate, step, self._asker.templates, draft), draft
+            yield steps.decide(debate, step, self._asker.templates, self._asker.words, draft), draft
 
 
 def _is_over(debate: Debate) -> bool:

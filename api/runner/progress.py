@@ -26,7 +26,14 @@ class Happened(Struct, frozen=True, kw_only=True):
     cost_usd: float  # of the debate so far
 
 
-Progress = Notice | Preparing | Happened
+class Overall(Struct, frozen=True):
+    """How many of a run's debates have ended or paused."""
+
+    over: int
+    total: int
+
+
+Progress = Notice | Preparing | Happened | Overall
 Watch = Callable[[Progress], None]
 
 
@@ -35,7 +42,8 @@ class Run(Struct, frozen=True):
     status: Status
     cost_usd: float
     pause: Pause | None
+    batch: str | None
 
 
 def run_of(debate: Debate) -> Run:
-    return Run(debate.id, debate.status, usd(debate.cost), pause_of(debate))
+    return Run(debate.id, debate.status, usd(debate.cost), pause_of(debate), debate.started.batch)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cache, cached_property
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import anyio
 import anyio.to_thread
@@ -23,9 +23,13 @@ from ...projections.narration import narrate
 from ...projections.words import usd
 from ..home import Home
 from .asker import Asker
+from .checker import Checker
 from .driver import Driver
 from .follower import Follower
 from .progress import Happened, Progress, Run, Watch, run_of
+
+if TYPE_CHECKING:
+    from ...adapters.web import Web
 
 T = TypeVar("T")
 
@@ -95,9 +99,13 @@ class Runner:
             drafts=self.drafts,
             max_wait=round(self.settings.limits.max_wait_s * SECOND),
         )
-        await Driver(asker).drive()
+        await Driver(asker, Checker(follower=follower, words=words, web=lambda: self._web)).drive()
         self.release(follower.debate.id)
         return run_of(follower.debate)
+
+    @cached_property
+    def _web(self) -> "Web":
+        return self.home.web()
 
     @cached_property
     def _committer(self) -> Committer:

@@ -5,12 +5,14 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from ..events import DebateStarted, Event, Label, Value
+from ..events import DebateStarted, Event, Label, Ordered, Value
+from ..language import Guess
 from ..posting import Unposted
 from ..readings import Reading
 from ..texts import TextId
 
-PROPOSE, CRITIQUE, REPLY = "propose", "critique", "reply"
+PROPOSE, GROUP, CRITIQUE, REPLY = "propose", "group", "critique", "reply"
+GROUPER = "grouper"
 
 Letter = Annotated[str, Meta(pattern=r"\A[A-Z]\Z")]
 Country = Annotated[str, Meta(pattern=r"\A[A-Z]{2}\Z")]
@@ -23,9 +25,25 @@ class SolutionsStarted(DebateStarted, frozen=True, kw_only=True, tag="solutions.
     details: TextId | None = None
     category: TextId | None = None
     country: Country | None = None
+    written_in: Guess | None = None  # the guess at the issue's own language
+    designer: Label | None = None  # a model in the debate that helped design the method
+
+    @property
+    def grouper(self) -> str | None:
+        return next(iter(self.helpers), None)
 
 
-class SolutionRead(Reading, frozen=True, kw_only=True, tag="solution.v1"):
+class Read(Reading, frozen=True, kw_only=True):
+    """Any readable answer."""
+
+    language: Guess | None = None
+
+    @property
+    def is_postable(self) -> bool:
+        return True
+
+
+class SolutionRead(Read, frozen=True, kw_only=True, tag="solution.v1"):
     title: TextId
     kind: Label | None = None
     fields: dict[Label, TextId]
@@ -34,6 +52,10 @@ class SolutionRead(Reading, frozen=True, kw_only=True, tag="solution.v1"):
     posted_words: int
     posted_characters: int
     unposted: Unposted | None = None
+
+    @property
+    def is_postable(self) -> bool:
+        return self.unposted is None
 
     def posts(self) -> Mapping[str, tuple[TextId, ...]]:
         return {"solution": (self.title, *self.fields.values(), *self.sources)}
@@ -45,9 +67,13 @@ class Choice(Value, frozen=True):
     unposted: Unposted | None = None
 
 
-class CritiqueRead(Reading, frozen=True, kw_only=True, tag="critique.v1"):
+class CritiqueRead(Read, frozen=True, kw_only=True, tag="critique.v1"):
     choices: dict[Literal["strongest", "original", "weakest"], Choice]
     decided_by: Literal["a", "b", "c"] | None = None
+
+    @property
+    def is_postable(self) -> bool:
+        return not any(choice.unposted for choice in self.choices.values())
 
     def posts(self) -> Mapping[str, tuple[TextId, ...]]:
         return {role: (choice.why,) for role, choice in self.choices.items() if choice.why}
@@ -59,11 +85,44 @@ class ReplyRead(Value, frozen=True):
     unposted: Unposted | None = None
 
 
-class RepliesRead(Reading, frozen=True, tag="replies.v1"):
+class RepliesRead(Read, frozen=True, kw_only=True, tag="replies.v1"):
     replies: tuple[ReplyRead, ...]
+
+    @property
+    def is_postable(self) -> bool:
+        return not any(reply.unposted for reply in self.replies)
 
     def posts(self) -> Mapping[str, tuple[TextId, ...]]:
         return {str(reply.criticism): (reply.text,) for reply in self.replies}
+
+
+class Group(Value, frozen=True):
+    name: TextId
+    members: tuple[Letter, ...]
+
+
+class GroupsRead(Read, frozen=True, kw_only=True, tag="groups.v1"):
+    groups: tuple[Group, ...]
+    unposted: Unposted | None = None
+
+    @property
+    def is_postable(self) -> bool:
+        return self.unposted is None
+
+    def posts(self) -> Mapping[str, tuple[TextId, ...]]:
+        return {"groups": tuple(group.name for group in self.groups)}
+
+
+class GroupingOpened(Event, frozen=True, tag="solutions.grouping-opened.v1"):
+    """Freezes what the grouper is shown."""
+
+    grouper: Label
+    cards: tuple[tuple[Label, TextId], ...]  # each author and its part list, lettered from A
+    after_the_fact: bool = False
+
+
+class GroupsApproved(Ordered, frozen=True, kw_only=True, tag="solutions.groups-approved.v1"):
+    """Groups that were made after the fact may now be shown."""
 
 
 class CritiquesOpened(Event, frozen=True, tag="solutions.critiques-opened.v1"):

@@ -5,34 +5,45 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..events import DebateStarted, Entry, Event, Question
+from ..errors import Refused
+from ..events import DebateStarted, Entry, Event, HelperJoined, Ordered, Question
 from ..failures import Cause
-from ..format import Decision
-from ..inquiries import Policy
+from ..format import Decision, Wanted
+from ..inquiries import SECOND, Policy
+from ..methods import Blueprint
 from ..prompts import Part, Templates
 from ..reader import Reader
 from ..readings import Reading
 from ..texts import Draft, Words
-from . import prompts, reading, rounds, schemas
+from . import grouping, prompts, reading, rounds, schemas
 from .events import (
-    PROPOSE,
+    GROUP,
+    GROUPER,
     CritiqueRead,
     CritiquesOpened,
+    GroupingOpened,
+    GroupsApproved,
+    GroupsRead,
     RepliesOpened,
     RepliesRead,
     SolutionRead,
     SolutionsStarted,
 )
+from .forms import BLUEPRINTS
+from .issue import Issue
 from .state import Rounds, SolutionsDebate
+
+_GROUPER_PATIENCE = 60 * SECOND
 
 
 class Solutions:
     name = SolutionsStarted.format
     edition = 1
     default_method = "mechanism"
+    blueprints: Mapping[str, Blueprint] = BLUEPRINTS
     started: type[DebateStarted] = SolutionsStarted
-    events: Sequence[type[Event]] = (CritiquesOpened, RepliesOpened)
-    readings: Sequence[type[Reading]] = (SolutionRead, CritiqueRead, RepliesRead)
+    events: Sequence[type[Event]] = (GroupingOpened, GroupsApproved, CritiquesOpened, RepliesOpened)
+    readings: Sequence[type[Reading]] = (SolutionRead, GroupsRead, CritiqueRead, RepliesRead)
 
     def begin(self, started: DebateStarted) -> Rounds:
         assert isinstance(started, SolutionsStarted)
@@ -44,10 +55,16 @@ class Solutions:
                 return replace(state, critiques=event)
             case RepliesOpened():
                 return replace(state, invitations=state.invitations + event.invitations)
+            case GroupingOpened():
+                return replace(state, groupings=(*state.groupings, event))
+            case HelperJoined():
+                return replace(state, late_grouper=event.model)
+            case GroupsApproved():
+                return replace(state, groups_approved=True)
             case _:
                 return state
 
-    def due(self, debate: SolutionsDebate) -> Sequence[Question | Decision]:
+    def due(self, debate: SolutionsDebate) -> Sequence[Wanted]:
         return rounds.due(debate)
 
     def questions(self, debate: SolutionsDebate) -> Sequence[Question]:
@@ -57,19 +74,38 @@ class Solutions:
         return rounds.because_of(debate, question)
 
     def policy(self, debate: SolutionsDebate, question: Question) -> Policy:
-        is_second = question.step == PROPOSE and question.turn > 1
+        is_dispensable = question.step == GROUP and not debate.state.late_grouper
         return Policy(
             attempts=debate.state.parameter("attempts"),
             max_tokens=debate.state.parameter("max_tokens"),
-            retry_only=frozenset({Cause.SERVER_ERROR}) if is_second else None,
+            retry_only=frozenset({Cause.SERVER_ERROR}) if question.again else None,
+            patience=_GROUPER_PATIENCE if is_dispensable else None,
         )
 
     def decide(
-        self, debate: SolutionsDebate, decision: Decision, templates: Templates, draft: Draft
+        self,
+        debate: SolutionsDebate,
+        decision: Decision,
+        templates: Templates,
+        words: Words,
+        draft: Draft,
     ) -> Event:
+        if decision == grouping.OPEN_GROUPING:
+            return grouping.open_grouping(debate, templates, words, draft)
         if decision == rounds.OPEN_CRITIQUES:
             return rounds.open_critiques(debate, templates, draft)
         return rounds.open_replies(debate)
+
+    def allow(self, debate: SolutionsDebate, event: DebateStarted | Ordered, words: Words) -> None:
+        if isinstance(event, GroupsApproved):
+            grouping.check_approval(debate)
+        elif isinstance(event, HelperJoined) and event.role == GROUPER:
+            grouping.check_late_grouping(debate)
+            grouping.check_seat(debate, event.model, event.seat, words)
+        elif isinstance(event, SolutionsStarted):
+            _check_start(debate, event, words)
+        else:
+            raise Refused("A solutions debate has no such act.")
 
     def prompt(
         self, debate: SolutionsDebate, question: Question, templates: Templates
@@ -83,3 +119,18 @@ class Solutions:
         self, debate: SolutionsDebate, question: Question, reader: Reader, words: Words
     ) -> Reading:
         return reading.read(debate.state, question, reader, words)
+
+
+def _check_start(debate: SolutionsDebate, started: SolutionsStarted, words: Words) -> None:
+    if started.designer and started.designer not in started.seats:
+        raise Refused("The designer that it names is not in the debate.")
+    if len(started.helpers) > bool(debate.state.form.grouped_by):
+        raise Refused("It has a grouper that its method does not call for.")
+    for key, seat in started.helpers.items():
+        grouping.check_seat(debate, key, seat, words)
+    parts = (
+        words(text) if text else "" for text in (started.title, started.summary, started.details)
+    )
+    issue = Issue(*parts, country=started.country or "")
+    if issue.languages() != (started.language, started.written_in):
+        raise Refused("Its language does not follow from the issue.")

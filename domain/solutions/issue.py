@@ -6,7 +6,10 @@ from msgspec import Struct
 
 from .. import limits
 from ..errors import Refused
+from ..language import Guess, guess_language
 from ..typed import checked
+
+_SPEAK_PORTUGUESE = frozenset({"AO", "BR", "CV", "GW", "MO", "MZ", "PT", "ST", "TL"})
 
 
 class Issue(Struct, frozen=True):
@@ -28,6 +31,12 @@ class Issue(Struct, frozen=True):
             checked("The issue's category", self.category, limits.TITLE_CHARACTERS),
             country,
         )
+
+    def languages(self) -> tuple[str, Guess | None]:
+        """The debate's language, and the guess at the issue's own."""
+        guess = guess_language("\n".join((self.title, self.summary, self.details)))
+        is_portuguese = guess == "pt" or (guess is None and self.country in _SPEAK_PORTUGUESE)
+        return "pt" if is_portuguese else "en", guess
 
     def texts(self) -> dict[str, str]:
         """The parts in words that the issue has."""

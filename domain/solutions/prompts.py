@@ -5,16 +5,21 @@ from string import ascii_uppercase
 from ..events import Question
 from ..prompts import Part, Ref, Templates, joined
 from ..shuffle import fence_code
-from .events import CRITIQUE, PROPOSE, SolutionRead
+from .events import CRITIQUE, GROUP, PROPOSE, REPLY, SolutionRead
+from .second_question import broken_rules
 from .state import Rounds, SolutionsDebate
 
 
 def prompt(debate: SolutionsDebate, question: Question, templates: Templates) -> list[Part]:
+    rounds, cap = debate.state, str(debate.state.parameter("word_cap"))
     if question.step == PROPOSE:
-        return _propose(debate, question, templates)
-    if question.step == CRITIQUE:
-        return _critique(debate.state, question, templates)
-    return _reply(debate.state, question, templates)
+        asked = templates.fill("propose", issue=_issue(rounds, templates), word_cap=cap)
+    else:
+        fill = {CRITIQUE: _critique, GROUP: _group, REPLY: _reply}[question.step]
+        asked = fill(rounds, question, templates)
+    broken = broken_rules(debate, debate.reading(question.first)) if question.again else []
+    added = joined(" ", (templates.fill(f"again_{rule}", word_cap=cap) for rule in broken))
+    return [*asked, "\n\n", *added] if added else asked
 
 
 def card(rounds: Rounds, read: SolutionRead, templates: Templates) -> list[Part]:
@@ -30,28 +35,24 @@ def card(rounds: Rounds, read: SolutionRead, templates: Templates) -> list[Part]
     return joined("\n", lines)
 
 
-def _propose(debate: SolutionsDebate, question: Question, templates: Templates) -> list[Part]:
-    rounds = debate.state
-    cap = str(rounds.parameter("word_cap"))
-    blocks = [templates.fill("propose", issue=_issue(rounds, templates), word_cap=cap)]
-    if question.turn > 1:
-        blocks.append(templates.fill("again_over_cap", word_cap=cap))
-    return joined("\n\n", blocks)
-
-
 def _critique(rounds: Rounds, question: Question, templates: Templates) -> list[Part]:
-    order = rounds.order_for(question.model)
-    lettered = [
-        templates.fill("solution", letter=letter, text=_card_of(rounds, author))
-        for letter, author in zip(ascii_uppercase, order, strict=False)
-    ]
-    return templates.fill(
-        "critique",
-        issue=_issue(rounds, templates),
-        solutions=joined("\n\n", lettered),
-        last_letter=ascii_uppercase[len(order) - 1],
-        code=fence_code(rounds.issue.seed, "solutions"),
-    )
+    cards = [_card_of(rounds, author) for author in rounds.order_for(question.model)]
+    code = fence_code(rounds.issue.seed, "solutions")
+    slots = _lettered(cards, templates)
+    return templates.fill("critique", issue=_issue(rounds, templates), code=code, **slots)
+
+
+def _group(rounds: Rounds, question: Question, templates: Templates) -> list[Part]:
+    cards = [Ref(card, parts=True) for _, card in rounds.grouping(question).cards]
+    code = fence_code(rounds.issue.seed, "groups")
+    return templates.fill("group", code=code, **_lettered(cards, templates))
+
+
+def _lettered(cards: list[Ref], templates: Templates) -> dict[str, list[Part]]:
+    letters = ascii_uppercase[: len(cards)]
+    pairs = zip(letters, cards, strict=True)
+    blocks = (templates.fill("solution", letter=letter, text=card) for letter, card in pairs)
+    return {"solutions": joined("\n\n", blocks), "last_letter": [letters[-1]]}
 
 
 def _reply(rounds: Rounds, question: Question, templates: Templates) -> list[Part]:

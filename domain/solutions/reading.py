@@ -1,18 +1,32 @@
-"""Reads the three kinds of answer in a solutions debate."""
+"""Reads each kind of answer in a solutions debate."""
 
 from string import ascii_uppercase
 from typing import Any
 
 from ..events import Question
 from ..json_objects import JsonObject
+from ..language import Guess, guess_language
 from ..posting import Unposted, check_post
 from ..reader import Reader, as_list, as_object
 from ..readings import CannotRead, Flaw, Reading
 from ..texts import TextId, Words
-from .events import CRITIQUE, PROPOSE, Choice, CritiqueRead, RepliesRead, ReplyRead, SolutionRead
-from .state import CRITERIA, KINDS, Rounds
+from .events import (
+    CRITIQUE,
+    GROUP,
+    PROPOSE,
+    Choice,
+    CritiqueRead,
+    Group,
+    GroupsRead,
+    RepliesRead,
+    ReplyRead,
+    SolutionRead,
+)
+from .forms import CRITERIA, KINDS
+from .state import Rounds
 
 _MOST_SOURCES = 3
+_MOST_NAME_WORDS = 7
 
 
 def read(rounds: Rounds, question: Question, reader: Reader, words: Words) -> Reading:
@@ -21,6 +35,8 @@ def read(rounds: Rounds, question: Question, reader: Reader, words: Words) -> Re
         return answer.solution()
     if question.step == CRITIQUE:
         return answer.critique()
+    if question.step == GROUP:
+        return answer.groups(ascii_uppercase[: len(rounds.grouping(question).cards)])
     return answer.replies(len(rounds.invitation(question).criticisms))
 
 
@@ -29,6 +45,7 @@ class _Answer:
         self._rounds = rounds
         self._reader = reader
         self._words = words
+        self._posts: list[str] = []
 
     def _issue(self) -> str:
         issue = self._rounds.issue
@@ -59,6 +76,7 @@ class _Answer:
             posted_words=sum(len(text.split()) for text in posted),
             posted_characters=sum(map(len, posted)),
             unposted=unposted,
+            language=guess_language("\n".join([title, *posted])),
         )
 
     def _sources(self, value: JsonObject) -> list[str]:
@@ -82,7 +100,7 @@ class _Answer:
                 reader.leave_out(role)
         written = reader.text(value["strongest"], "decidedBy", "strongest.")
         criterion: Any = reader.label(written, CRITERIA)
-        return CritiqueRead(choices=choices, decided_by=criterion)
+        return CritiqueRead(choices=choices, decided_by=criterion, language=self._language())
 
     def _choice(self, role: str, given: object) -> Choice | None:
         reader, value, path = self._reader, as_object(given) or {}, f"{role}."
@@ -112,8 +130,34 @@ class _Answer:
                 reader.leave_out(path)
         if not replies:
             raise CannotRead(Flaw.EMPTY_FIELD)
-        return RepliesRead(tuple(replies.values()))
+        return RepliesRead(replies=tuple(replies.values()), language=self._language())
+
+    def groups(self, letters: str) -> GroupsRead:
+        reader = self._reader
+        value = reader.find(("groups",), lambda found: isinstance(found.get("groups"), list))
+        if len(value["groups"]) > len(letters):
+            raise CannotRead(Flaw.BAD_GROUPS)
+        groups: list[Group] = []
+        problems: list[Unposted | None] = []
+        for index, given in enumerate(value["groups"]):
+            item = as_object(given) or {}
+            name, written = reader.required(item, "name"), as_list(item.get("members")) or []
+            members = [reader.label(str(each).strip(), letters) or "?" for each in written[:27]]
+            if not members or len(name.split()) > _MOST_NAME_WORDS:
+                raise CannotRead(Flaw.BAD_GROUPS)
+            reader.allow_only(item, ("name", "members"), f"groups[{index}].")
+            text, unposted = self._post(name)
+            groups.append(Group(text, tuple(members)))
+            problems.append(unposted)
+        if sorted(letter for group in groups for letter in group.members) != list(letters):
+            raise CannotRead(Flaw.BAD_GROUPS)
+        unposted = next(filter(None, problems), None)
+        return GroupsRead(groups=tuple(groups), unposted=unposted, language=self._language())
+
+    def _language(self) -> Guess | None:
+        return guess_language("\n".join(self._posts))
 
     def _post(self, text: str) -> tuple[TextId, Unposted | None]:
+        self._posts.append(text)
         unposted, _ = check_post([text], self._issue, self._rounds.parameter("post_characters"))
         return self._reader.keep(text), unposted

@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from ..events import Question
 from ..posting import Unposted
+from ..readings import Reading
 from ..texts import TextId
 from .events import CRITIQUE, PROPOSE, CritiqueRead, RepliesRead, ReplyRead, SolutionRead
+from .second_question import is_over_cap, used
 from .state import SolutionsDebate, reply_question
 
 
@@ -73,50 +75,29 @@ class Tally(Struct, frozen=True):
         return sorted(author for author, count in self.counts.items() if count == self.most)
 
 
-def is_over_cap(debate: SolutionsDebate, read: SolutionRead) -> bool:
-    return read.words > debate.state.parameter("word_cap")
-
-
-def proposal_questions(debate: SolutionsDebate, model: str) -> list[Question]:
-    """The first question, and a second for a solution over the cap. Never a third."""
-    first, second = Question(PROPOSE, model), Question(PROPOSE, model, turn=2)
-    read = debate.reading(first)
-    broke_a_rule = isinstance(read, SolutionRead) and is_over_cap(debate, read)
-    # A new answer would inherit counts that judges gave to other words.
-    too_late = debate.inquiry(first).corrected_at and model in debate.state.ring
-    return (
-        [first, second]
-        if second in debate.inquiries or (broke_a_rule and not too_late)
-        else [first]
-    )
-
-
-def proposal_due(debate: SolutionsDebate, model: str) -> Question | None:
-    return next((q for q in proposal_questions(debate, model) if not debate.settled(q)), None)
-
-
 def solution_of(debate: SolutionsDebate, model: str) -> Solution | None:
-    first, second = Question(PROPOSE, model), Question(PROPOSE, model, turn=2)
-    again = debate.reading(second)
-    if isinstance(again, SolutionRead) and not is_over_cap(debate, again) and not again.unposted:
-        return Solution(model, second, again, over_cap=False)
-    read = debate.reading(first)
-    still_asking = debate.ended is None and proposal_due(debate, model)
-    if isinstance(read, SolutionRead) and not still_asking:
-        return Solution(model, first, read, is_over_cap(debate, read))
+    answer = used(debate, Question(PROPOSE, model))
+    if answer and isinstance(answer.read, SolutionRead):
+        return Solution(model, answer.question, answer.read, is_over_cap(debate, answer.read))
     return None
 
 
 def solutions(debate: SolutionsDebate) -> list[Solution]:
-    return [found for model in debate.seats if (found := solution_of(debate, model))]
+    return [found for model in debate.state.authors if (found := solution_of(debate, model))]
+
+
+def posted_solutions(debate: SolutionsDebate) -> list[Solution]:
+    return [solution for solution in solutions(debate) if solution.posted]
 
 
 def votes(debate: SolutionsDebate) -> list[Vote]:
-    return [vote for judge in debate.state.ring for vote in votes_of(debate, judge)]
+    answers = {judge: used(debate, Question(CRITIQUE, judge)) for judge in debate.state.ring}
+    return [
+        v for judge, each in answers.items() if each for v in votes_in(debate, judge, each.read)
+    ]
 
 
-def votes_of(debate: SolutionsDebate, judge: str) -> list[Vote]:
-    read = debate.reading(Question(CRITIQUE, judge))
+def votes_in(debate: SolutionsDebate, judge: str, read: Reading) -> list[Vote]:
     if not isinstance(read, CritiqueRead):
         return []
     authors = dict(zip(ascii_uppercase, debate.state.order_for(judge), strict=False))
@@ -148,9 +129,7 @@ def votes_of(debate: SolutionsDebate, judge: str) -> list[Vote]:
 
 
 def _is_withdrawn(debate: SolutionsDebate, author: str) -> bool:
-    return bool(debate.corrections) and not (
-        (found := solution_of(debate, author)) and found.posted
-    )
+    return bool(debate.corrections) and not ((s := solution_of(debate, author)) and s.posted)
 
 
 def tally(cast: list[Vote], role: str) -> Tally:
@@ -169,9 +148,9 @@ def reply_to(debate: SolutionsDebate, vote: Vote) -> tuple[Question, ReplyRead |
     for invitation in debate.state.invitations:
         put = [criticism.text for criticism in invitation.criticisms]
         if invitation.author == vote.author and vote.why and vote.why in put:
-            question = reply_question(invitation)
-            read = debate.reading(question)
-            replies = read.replies if isinstance(read, RepliesRead) else ()
+            answer = used(debate, reply_question(invitation))
+            question = answer.question if answer else reply_question(invitation)
+            replies = answer.read.replies if answer and isinstance(answer.read, RepliesRead) else ()
             number = put.index(vote.why) + 1
             return question, next((each for each in replies if each.criticism == number), None)
     return None

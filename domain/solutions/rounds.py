@@ -1,60 +1,59 @@
 """The order of a solutions debate: what is due, and the events that open each round."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..events import Question
-from ..format import FINISH, Decision
+from ..format import FINISH, Decision, Wanted
+from ..links import CheckLink
 from ..prompts import Templates, add_parts
 from ..shuffle import shuffled
 from ..texts import Draft
+from . import grouping
 from .events import CRITIQUE, PROPOSE, REPLY, Criticism, CritiquesOpened, Invitation, RepliesOpened
 from .prompts import card
-from .results import (
-    Solution,
-    Vote,
-    criticisms,
-    proposal_due,
-    proposal_questions,
-    reply_to,
-    solutions,
-    votes,
-)
-from .state import SolutionsDebate, reply_question
+from .results import Vote, criticisms, posted_solutions, reply_to, votes
+from .second_question import pending, with_second
+from .state import Rounds, SolutionsDebate, reply_question
 
-OPEN_CRITIQUES = Decision("open_critiques")
-OPEN_REPLIES = Decision("open_replies")
+OPEN_CRITIQUES = Decision("open_critiques", CritiquesOpened)
+OPEN_REPLIES = Decision("open_replies", RepliesOpened)
 FEWEST_TO_JUDGE = 3
 
 
-def due(debate: SolutionsDebate) -> Sequence[Question | Decision]:
-    rounds = debate.state
-    if proposals := [asked for model in debate.seats if (asked := proposal_due(debate, model))]:
-        return proposals
-    if rounds.critiques:
-        if critiques := _unsettled(debate, [Question(CRITIQUE, j) for j in rounds.ring]):
-            return critiques
-        if _not_yet_put(debate):
-            return [OPEN_REPLIES]
-        if replies := _unsettled(debate, [reply_question(each) for each in rounds.invitations]):
-            return replies
-    elif len(_posted(debate)) >= FEWEST_TO_JUDGE:
+def due(debate: SolutionsDebate) -> list[Wanted]:
+    """Sources and grouping go on beside the rounds. Nothing waits for them, not even the finish."""
+    sources = (link for solution in posted_solutions(debate) for link in solution.read.sources)
+    return [
+        *_main_line(debate),
+        *_pending(debate, debate.state.group_questions()),
+        *(CheckLink(link) for link in dict.fromkeys(sources) if link not in debate.links),
+    ]
+
+
+def _main_line(debate: SolutionsDebate) -> Sequence[Wanted]:
+    proposals, critiques, replies = _first_questions(debate.state)
+    if waiting := _pending(debate, proposals):
+        return waiting
+    if grouping.is_due(debate):
+        return [grouping.OPEN_GROUPING]
+    if not critiques and len(posted_solutions(debate)) >= FEWEST_TO_JUDGE:
         return [OPEN_CRITIQUES]
-    return [] if debate.ended else [FINISH]
+    if waiting := _pending(debate, critiques):
+        return waiting
+    if _not_yet_put(debate):
+        return [OPEN_REPLIES]
+    return _pending(debate, replies) or ([] if debate.ended else [FINISH])
 
 
 def questions(debate: SolutionsDebate) -> list[Question]:
-    rounds = debate.state
-    return [
-        *(asked for model in debate.seats for asked in proposal_questions(debate, model)),
-        *(Question(CRITIQUE, j) for j in rounds.ring),
-        *map(reply_question, rounds.invitations),
-    ]
+    firsts = (*_first_questions(debate.state), debate.state.group_questions())
+    return [each for step in firsts for first in step for each in with_second(debate, first)]
 
 
 def open_critiques(debate: SolutionsDebate, templates: Templates, draft: Draft) -> CritiquesOpened:
     cards = {
         solution.model: add_parts(draft, card(debate.state, solution.read, templates))
-        for solution in _posted(debate)
+        for solution in posted_solutions(debate)
     }
     # Shuffled, or each model would find the same neighbour in place B in every debate.
     ring = tuple(shuffled(debate.started.seed, "ring", cards))
@@ -69,6 +68,17 @@ def open_replies(debate: SolutionsDebate) -> RepliesOpened:
     return RepliesOpened(tuple(_invite(debate, author, put) for author, put in by_author.items()))
 
 
+def because_of(debate: SolutionsDebate, question: Question) -> Sequence[int]:
+    """For the state in which the question is first asked."""
+    if question.again and (corrected_at := debate.inquiry(question.first).corrected_at):
+        return [corrected_at]
+    if question.step == REPLY:
+        invitations = (i for i in debate.state.invitations if reply_question(i) == question.first)
+        return [position for each in invitations for position in each.because_of]
+    critiques = debate.state.critiques
+    return critiques.because_of if critiques and question.step == CRITIQUE else ()
+
+
 def _invite(debate: SolutionsDebate, author: str, put: list[Criticism]) -> Invitation:
     rounds, because = debate.state, ()
     if rounds.critiques and (debate.ended or rounds.invitations):
@@ -81,27 +91,21 @@ def _invite(debate: SolutionsDebate, author: str, put: list[Criticism]) -> Invit
     return Invitation(author, turn, tuple(put), because)
 
 
-def because_of(debate: SolutionsDebate, question: Question) -> Sequence[int]:
-    """For the state in which the question is first asked."""
-    if question.step == REPLY:
-        invitations = (i for i in debate.state.invitations if reply_question(i) == question)
-        return [position for each in invitations for position in each.because_of]
-    if question.step == CRITIQUE and debate.state.critiques:
-        return debate.state.critiques.because_of
-    return _corrections(debate, PROPOSE, [question.model]) if question.turn > 1 else ()
-
-
 def _corrections(debate: SolutionsDebate, step: str, models: Sequence[str]) -> tuple[int, ...]:
     asked = (i for q, i in debate.inquiries.items() if q.step == step and q.model in models)
     return tuple(sorted(inquiry.corrected_at for inquiry in asked if inquiry.corrected_at))
 
 
-def _posted(debate: SolutionsDebate) -> list[Solution]:
-    return [solution for solution in solutions(debate) if solution.posted]
+def _first_questions(rounds: Rounds) -> tuple[list[Question], list[Question], list[Question]]:
+    return (
+        [Question(PROPOSE, author) for author in rounds.authors],
+        [Question(CRITIQUE, judge) for judge in rounds.ring],
+        [reply_question(each) for each in rounds.invitations],
+    )
 
 
-def _unsettled(debate: SolutionsDebate, questions: list[Question]) -> list[Question]:
-    return [question for question in questions if not debate.settled(question)]
+def _pending(debate: SolutionsDebate, firsts: Iterable[Question]) -> list[Question]:
+    return [question for first in firsts if (question := pending(debate, first))]
 
 
 def _not_yet_put(debate: SolutionsDebate) -> list[Vote]:

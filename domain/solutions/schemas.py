@@ -4,8 +4,9 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..events import Question
-from .events import CRITIQUE, PROPOSE
-from .state import CRITERIA, KINDS, Rounds
+from .events import CRITIQUE, GROUP, PROPOSE
+from .forms import KINDS
+from .state import Rounds
 
 Schema = dict[str, Any]
 
@@ -25,6 +26,7 @@ _NEXT = f"( ({_LETTER}{{1,24}}|{_NUMBER}|{_INITIALS}[.],?))"
 _SENTENCE = f"{_FIRST}({_NEXT}{{3,48}}( {_INITIALS})?[.!?]|{_NEXT}{{49}}[.][.][.])"
 
 _TITLE: Schema = {"type": "string", "pattern": f"^{_OPENING}[^{_BARRED}]{{2,118}}$"}
+_NAME: Schema = {"type": "string", "pattern": f"^{_FIRST}{_NEXT}{{0,6}}$"}
 _PROSE: Schema = {"type": "string", "pattern": f"^{_SENTENCE}$"}
 
 
@@ -35,18 +37,27 @@ def schema(rounds: Rounds, question: Question) -> Schema:
     if question.step == CRITIQUE:
         others = ascii_uppercase[1 : len(rounds.order_for(question.model))]
         return {"anyOf": [_critique(rounds, strongest, others) for strongest in others]}
+    if question.step == GROUP:
+        letters = list(ascii_uppercase[: len(rounds.grouping(question).cards)])
+        group = _object(name=_NAME, members=_list({"enum": letters}, len(letters)))
+        return _object(groups=_list(group, len(letters)))
     count = len(rounds.invitation(question).criticisms)
     replies = [_object(critique={"const": n}, reply=_PROSE) for n in range(1, count + 1)]
     return _object(replies={"type": "array", "prefixItems": replies})
 
 
 def _critique(rounds: Rounds, strongest: str, others: str) -> Schema:
+    criterion = {"decidedBy": {"enum": rounds.form.criteria}} if rounds.form.criteria else {}
     choices = {
-        "strongest": _object(id={"const": strongest}, why=_PROSE, decidedBy={"enum": CRITERIA}),
+        "strongest": _object(id={"const": strongest}, why=_PROSE, **criterion),
         "original": _object(id={"enum": list(others)}, why=_PROSE),
         "weakest": _object(id={"enum": [each for each in others if each != strongest]}, why=_PROSE),
     }
     return _object(**{role: choices[role] for role in rounds.form.choices})
+
+
+def _list(item: Schema, most: int) -> Schema:
+    return {"type": "array", "items": item, "minItems": 1, "maxItems": most}
 
 
 def _object(**properties: Schema) -> Schema:

@@ -4,40 +4,25 @@ from msgspec import Struct
 
 from ..debate import Debate
 from ..events import Question
-from .events import REPLY, CritiquesOpened, Invitation, SolutionsStarted
-
-
-class Form(Struct, frozen=True):
-    """The shape of the answers that a method asks for."""
-
-    posted_fields: tuple[str, ...]
-    unposted_fields: tuple[str, ...]
-    choices: tuple[str, ...]
-
-    @property
-    def fields(self) -> tuple[str, ...]:
-        return self.unposted_fields + self.posted_fields
-
-
-FORMS = {
-    "mechanism": Form(
-        posted_fields=("mechanism", "firstStep", "cost", "measure", "objection", "new"),
-        unposted_fields=("obvious",),
-        choices=("strongest", "original", "weakest"),
-    ),
-}
-KINDS = ("idea", "app", "project", "organisation", "research", "policy")
-CRITERIA = ("a", "b", "c")
+from .events import GROUP, REPLY, CritiquesOpened, GroupingOpened, Invitation, SolutionsStarted
+from .forms import FORMS, Form
 
 
 class Rounds(Struct, frozen=True):
     issue: SolutionsStarted
     critiques: CritiquesOpened | None = None
     invitations: tuple[Invitation, ...] = ()
+    groupings: tuple[GroupingOpened, ...] = ()
+    late_grouper: str | None = None  # seated by an operator's command, after the debate
+    groups_approved: bool = False
 
     @property
     def form(self) -> Form:
         return FORMS[self.issue.method.form]
+
+    @property
+    def authors(self) -> tuple[str, ...]:
+        return tuple(self.issue.seats)
 
     @property
     def ring(self) -> tuple[str, ...]:
@@ -50,7 +35,13 @@ class Rounds(Struct, frozen=True):
         return self.critiques.order_for(judge) if self.critiques else ()
 
     def invitation(self, question: Question) -> Invitation:
-        return next(each for each in self.invitations if reply_question(each) == question)
+        return next(each for each in self.invitations if reply_question(each) == question.first)
+
+    def grouping(self, question: Question) -> GroupingOpened:
+        return self.groupings[question.turn - 1]
+
+    def group_questions(self) -> list[Question]:
+        return [Question(GROUP, each.grouper, n) for n, each in enumerate(self.groupings, 1)]
 
 
 SolutionsDebate = Debate[Rounds]

@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 
 from ...domain.debate import Debate
-from ...domain.events import Entry, Failed, ModelExcused
-from ...domain.failures import Cause, Outcome
+from ...domain.events import Entry
 from ...domain.holdings import Holdings
 from ...domain.replay import Opened, Replay, Withheld
 from ...domain.stream_rules import (
@@ -30,17 +29,18 @@ _MOST_NAMED = 10
 def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
     """Returns the index as the replay has it, for checking projections against."""
     findings.begin("procedure")
-    rules = SiteRules()
+    opened = lru_cache(2_048)(partial(_opened, log))
+    rules = SiteRules(opened)
     for entry in log.entries(up_to=size, of=SPANNING):
         with findings.catching("procedure", entry.position):
             rules.admit(entry)
-    opened = lru_cache(2_048)(partial(_opened, log))
+    with findings.catching("procedure", size):
+        rules.finish()
     rows: list[Row] = []
     for entries in streams_between(log, 0, size):
         with findings.catching("procedure", entries[-1].position):
             if debate := _Stream(rules.shared, opened, findings).replay(entries):
                 rows.append(row_of(debate, entries[0].position))
-                findings.notes += _excuses(entries)
     for what, ids in {
         "not over, or with a question due": [row.id for row in rows if row.has_work],
         "hidden whole": [row.id for row in rows if row.hidden],
@@ -76,13 +76,16 @@ class _Stream:
         whole = True
         if not is_debate(entry.stream):
             check_outside_debates(entry)
-        elif self._replay is None:
-            self._replay = Replay(entry, self._holdings, self._opened)
         else:
+            self._replay = self._replay or Replay(entry, self._holdings, self._opened)
             try:
                 self._replay.check(entry)
             except Withheld:
                 whole = False
+            if remark := self._replay.remark(entry):
+                self._findings.notes.append(
+                    f"{entry.stream} {remark}, at position {entry.position}."
+                )
             self._replay.admit(entry)
         check_entry(entry, self._holdings, self._shared)
         for text in entry.texts:
@@ -97,19 +100,3 @@ def _opened(log: Log, text: TextId) -> tuple[bytes, str]:
     if stored is None or stored.salt is None or stored.body is None:
         raise Withheld
     return stored.salt, stored.body.decode()
-
-
-def _excuses(entries: Sequence[Entry]) -> list[str]:
-    """A missing key leaves no failure in the log, so this is told and not called a fault."""
-    failed: set[str] = set()
-    notes: list[str] = []
-    for entry in entries:
-        event = entry.event
-        if isinstance(event, Failed) and event.cause.outcome in (Outcome.SITE, Outcome.CONFIG):
-            failed |= set() if event.cause is Cause.INTERRUPTED else {event.question.model}
-        elif isinstance(event, ModelExcused) and event.model not in failed:
-            notes.append(
-                f"{entry.stream} went on without {event.model} at position {entry.position}, "
-                "though the log shows no failure to reach it."
-            )
-    return notes

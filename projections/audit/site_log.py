@@ -158,6 +158,8 @@ def _line(line: bytes, number: int, wanted: Collection[TextId]) -> PublishedText
         text = _decode_text(line)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise Refused(f"line {number} is not a text with its id and salt") from None
+    if not tree.is_unambiguous(line):
+        raise Refused(f"line {number} holds a key twice")
     if text.id not in wanted:
         raise Refused(f"line {number} is a text that its entries do not introduce, or a repeat")
     return text

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import msgspec
 
@@ -44,8 +43,7 @@ class Sequence:
             entry = codec.decode(stored)
         except (msgspec.DecodeError, UnicodeError, TypeError) as error:
             raise Breach(f"the event is damaged, or from a newer onrecord ({error})") from None
-        if codec.encode(entry) != stored:
-            json.loads(stored, object_pairs_hook=_unambiguous)
+        require(codec.encode(entry) == stored or is_unambiguous(stored), "it holds a key twice")
         self._position += 1
         self._versions[entry.stream] += 1
         require(entry.position == self._position, f"the event says that it is {entry.position}")
@@ -55,8 +53,13 @@ class Sequence:
         return entry
 
 
-def _unambiguous(pairs: list[tuple[str, Any]]) -> None:
-    require(len(dict(pairs)) == len(pairs), "the event holds a key twice")
+def is_unambiguous(document: bytes) -> bool:
+    """With a key given twice, two readers could see different values."""
+    repeats: list[int] = []
+    json.loads(
+        document, object_pairs_hook=lambda pairs: repeats.append(len(pairs) - len(dict(pairs)))
+    )
+    return not any(repeats)
 
 
 def check_since(

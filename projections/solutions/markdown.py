@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..markdown import block, bullets, inline, quoted, section, table
+from ..wording import Wording
 from .record import ChoiceShown, SolutionShown, SolutionsRecord
 from .verdict import verdict
 
@@ -13,65 +14,102 @@ HEADINGS = {
     "measure": "How to check",
     "objection": "Strongest objection",
     "new": "What is new",
+    "body": "The proposal",
 }
+COUNTS = {"strongest": "Strongest", "weakest": "Weakest", "original": "Most original"}
 
 
 def blocks(record: SolutionsRecord) -> Iterator[str]:
-    issue = record.issue
-    facts = {"Category": issue.category, "Country": issue.country}
+    issue, say = record.issue, Wording(record.language)
+    facts = {say("Category"): issue.category, say("Country"): issue.country}
     yield from section(
-        "## The issue",
+        f"## {say('The issue')}",
         *(block(text) for text in (issue.summary, issue.details) if text != ""),
         bullets(f"{name}: {inline(text)}" for name, text in facts.items() if text != ""),
     )
-    posted = sorted((s for s in record.solutions if s.posted), key=lambda s: -s.strongest)
+    posted = record.ranked()
+    roles = [role for role in COUNTS if role in record.choices]
     counts = [
-        (inline(s.title), inline(record.name(s.model)), s.strongest, s.weakest, s.original)
+        (inline(s.title), inline(record.name(s.model)), *(getattr(s, role) for role in roles))
         for s in posted
     ]
-    header = ("Solution", "Author", "Strongest", "Weakest", "Most original")
+    header = (say("Solution"), say("Author"), *(say(COUNTS[role]) for role in roles))
     yield from section(
-        "## Result",
-        *map(inline, verdict(record)),
+        f"## {say('Result')}",
+        *map(inline, verdict(record, say)),
         table(header, counts) if record.critiques else "",
     )
+    yield from section(f"## {say('Groups')}", *_groups(record, say))
     if posted:
-        yield "## Solutions"
-        yield "Figures are each model's own, and nobody has checked them."
+        yield f"## {say('Solutions')}"
+        yield say("Figures are each model's own, and nobody has checked them.")
     for solution in posted:
-        yield from _solution(record, solution)
-    yield from section(
-        "## Not posted",
-        bullets(
-            f"The solution by {inline(record.name(each.model))}: {each.not_posted.explanation}."
-            for each in record.solutions
-            if each.not_posted
-        ),
-    )
+        yield from _solution(record, solution, say)
+    yield from section(f"## {say('Not posted')}", bullets(_not_posted(record, say)))
 
 
-def _solution(record: SolutionsRecord, solution: SolutionShown) -> Iterator[str]:
+def _groups(record: SolutionsRecord, say: Wording) -> Iterator[str]:
+    if record.grouping and record.grouping.groups:
+        grouper = inline(record.name(record.grouping.grouper))
+        yield say("Grouped by {name}, which took no part. Groups change no count.", name=grouper)
+        if record.grouping.after_the_fact:
+            yield say("These groups were made after the debate, and an operator approved them.")
+        yield bullets(
+            f"{inline(group.name)}: "
+            + "; ".join(inline(record.solution(model).title) for model in group.members)
+            for group in record.grouping.groups
+        )
+
+
+def _solution(record: SolutionsRecord, solution: SolutionShown, say: Wording) -> Iterator[str]:
     yield f"### {inline(solution.title)}"
-    kind = f" Kind: {solution.kind}." if solution.kind else ""
-    over = f" Over the cap, at {solution.words} words." if solution.over_cap else ""
-    yield f"By {inline(record.name(solution.model))}.{kind}{over}"
+    facts = [
+        say("By {name}.", name=inline(record.name(solution.model))),
+        solution.kind and say("Kind: {kind}.", kind=say(solution.kind)),
+        solution.over_cap and say("Over the cap, at {words} words.", words=solution.words),
+        solution.other_language and say("It seems to be in another language."),
+    ]
+    yield " ".join(fact for fact in facts if isinstance(fact, str))
     for name in record.posted_fields:
         if name in solution.fields:
-            yield f"**{HEADINGS[name]}.** {block(solution.fields[name])}"
+            yield f"**{say(HEADINGS[name])}.** {block(solution.fields[name])}"
+    sources = bullets(map(inline, solution.sources))
+    yield from section(f"**{say('Sources, opened but not read')}.**", sources)
     for comment in record.comments_on(solution.model):
-        yield quoted("\n\n".join(_comment(record, comment)))
+        yield quoted("\n\n".join(_comment(record, comment, say)))
 
 
-def _comment(record: SolutionsRecord, comment: ChoiceShown) -> Iterator[str]:
-    mark = f" (not counted: {comment.not_counted.explanation})" if comment.not_counted else ""
-    label = f"**Named {comment.role} by {inline(record.name(comment.judge))}{mark}.**"
+def _comment(record: SolutionsRecord, comment: ChoiceShown, say: Wording) -> Iterator[str]:
+    judge, reply = inline(record.name(comment.judge)), comment.reply
+    label = say("Named {role} by {name}", role=say(comment.role), name=judge)
+    if comment.not_counted:
+        label += " " + say("(not counted: {why})", why=say(comment.not_counted.explanation))
     if comment.not_posted:
-        yield f"{label} The comment is not posted: {comment.not_posted.explanation}."
+        why = say(comment.not_posted.explanation)
+        yield f"**{label}.** {say('The comment is not posted: {why}.', why=why)}"
     else:
-        yield f"{label} {block(comment.why)}"
+        yield f"**{label}.** {block(comment.why)}"
+    if comment.other_language:
+        yield say("It seems to be in another language.")
     if comment.reply_missing:
-        yield "The author gave no reply."
-    elif comment.reply and comment.reply.not_posted:
-        yield f"The author's reply is not posted: {comment.reply.not_posted.explanation}."
-    elif comment.reply:
-        yield f"**The author replies.** {block(comment.reply.text)}"
+        yield say("The author gave no reply.")
+    elif reply and reply.not_posted:
+        yield say("The author's reply is not posted: {why}.", why=say(reply.not_posted.explanation))
+    elif reply:
+        yield f"**{say('The author replies')}.** {block(reply.text)}"
+        if reply.other_language:
+            yield say("It seems to be in another language.")
+
+
+def _not_posted(record: SolutionsRecord, say: Wording) -> Iterator[str]:
+    for solution in record.solutions:
+        name = inline(record.name(solution.model))
+        if solution.not_posted:
+            why = say(solution.not_posted.explanation)
+            yield say("The solution by {name}: {why}.", name=name, why=why)
+        for each in solution.sources_left_out:
+            why = say(each.explanation)
+            yield say("Source {number} from {name}: {why}.", number=each.number, name=name, why=why)
+    if record.grouping and record.grouping.not_posted:
+        why = say(record.grouping.not_posted.explanation)
+        yield say("The groups: {why}.", why=why)

@@ -6,13 +6,19 @@ from typing import Any
 from msgspec import Struct
 
 from ...domain.events import Question
+from ...domain.links import LinkVerdict
 from ...domain.posting import Unposted
+from ...domain.prompts import Ref, flatten
 from ...domain.solutions import results
-from ...domain.solutions.events import CRITIQUE, CritiqueRead
+from ...domain.solutions.events import CRITIQUE, CritiqueRead, GroupsRead
+from ...domain.solutions.grouping import groups_of
 from ...domain.solutions.results import Tally, Uncounted, Vote
+from ...domain.solutions.second_question import is_in_other_language, pending, used
 from ...domain.solutions.state import SolutionsDebate
 from ..gate import Gate
 from ..record import Record
+
+UNCHECKED = "it has not been checked"
 
 
 class IssueShown(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -27,6 +33,7 @@ class ReplyShown(Struct, frozen=True, kw_only=True):
     position: int | None
     text: str | None
     not_posted: Unposted | None
+    other_language: bool
 
 
 class ChoiceShown(Struct, frozen=True, kw_only=True):
@@ -40,6 +47,7 @@ class ChoiceShown(Struct, frozen=True, kw_only=True):
     not_counted: Uncounted | None
     posted: bool  # as a comment
     not_posted: Unposted | None
+    other_language: bool
     reply_asked: bool
     reply_missing: bool
     reply: ReplyShown | None
@@ -49,7 +57,28 @@ class CritiqueShown(Struct, frozen=True, kw_only=True):
     model: str
     order: tuple[str, ...]  # the authors that it saw as A, B, C and so on
     decided_by: str | None
+    second_answer: bool
     choices: list[ChoiceShown]
+
+
+class SourceLeftOut(Struct, frozen=True):
+    number: int
+    reason: str
+    explanation: str
+
+
+class GroupShown(Struct, frozen=True):
+    name: str | None
+    members: list[str]
+
+
+class GroupingShown(Struct, frozen=True, kw_only=True):
+    grouper: str
+    order: list[str]  # the authors that it saw as A, B, C and so on
+    after_the_fact: bool
+    awaits_approval: bool
+    not_posted: Unposted | None
+    groups: list[GroupShown]  # none if the solutions are shown ungrouped
 
 
 class SolutionShown(Struct, frozen=True, kw_only=True):
@@ -59,8 +88,12 @@ class SolutionShown(Struct, frozen=True, kw_only=True):
     kind: str | None
     fields: dict[str, str | None]
     words: int
+    sources: list[str | None]  # opened, but not read
+    sources_left_out: list[SourceLeftOut]
     over_cap: bool
+    other_language: bool
     second_answer: bool
+    corrected_after_judging: bool
     posted: bool
     not_posted: Unposted | None
     strongest: int
@@ -71,12 +104,18 @@ class SolutionShown(Struct, frozen=True, kw_only=True):
 class SolutionsRecord(Record, frozen=True, kw_only=True):
     issue: IssueShown
     posted_fields: tuple[str, ...]
+    choices: tuple[str, ...]
+    designer: str | None
+    grouping: GroupingShown | None
     solutions: list[SolutionShown]
     critiques: list[CritiqueShown]
     picks: list[str]  # more than one is a tie
     picks_out_of: int  # the critiques whose choice of the strongest counted
     most_original: list[str]
     most_original_out_of: int
+
+    def ranked(self) -> list[SolutionShown]:
+        return sorted((s for s in self.solutions if s.posted), key=lambda s: -s.strongest)
 
     def solution(self, model: str) -> SolutionShown:
         return next(each for each in self.solutions if each.model == model)
@@ -101,6 +140,9 @@ def solutions_record(
             **{name: gate.text(text) for name, text in optional.items() if text},
         ),
         posted_fields=debate.state.form.posted_fields,
+        choices=debate.state.form.choices,
+        designer=issue.designer,
+        grouping=_grouping(debate, gate),
         solutions=[_solution(debate, each, tallies, gate) for each in results.solutions(debate)],
         critiques=[_critique(debate, judge, gate) for judge in debate.seats if judge in ring],
         picks=tallies["strongest"].leaders,
@@ -114,6 +156,8 @@ def _solution(
     debate: SolutionsDebate, solution: results.Solution, tallies: Mapping[str, Tally], gate: Gate
 ) -> SolutionShown:
     read = solution.read
+    links = read.sources if solution.posted else ()
+    verdicts = [debate.links.get(link) for link in links]
     return SolutionShown(
         model=solution.model,
         position=debate.inquiry(solution.question).position,
@@ -121,34 +165,79 @@ def _solution(
         kind=read.kind,
         fields={name: gate.text(text) for name, text in read.fields.items()},
         words=read.words,
+        sources=[gate.text(link) for link in links if debate.links.get(link) is LinkVerdict.OPENED],
+        sources_left_out=[
+            SourceLeftOut(number, each or "unchecked", each.explanation if each else UNCHECKED)
+            for number, each in enumerate(verdicts, 1)
+            if each is not LinkVerdict.OPENED
+        ],
         over_cap=solution.over_cap,
-        second_answer=solution.question.turn > 1,
+        other_language=is_in_other_language(debate, read),
+        second_answer=solution.question.again,
+        corrected_after_judging=was_judged_as_other_words(debate, solution.model, gate),
         posted=solution.posted,
         not_posted=read.unposted,
         **{role: tally.counts.get(solution.model, 0) for role, tally in tallies.items()},
     )
 
 
-def _critique(debate: SolutionsDebate, judge: str, gate: Gate) -> CritiqueShown:
-    read = debate.reading(Question(CRITIQUE, judge))
-    return CritiqueShown(
-        model=judge,
-        order=debate.state.order_for(judge),
-        decided_by=read.decided_by if isinstance(read, CritiqueRead) else None,
-        choices=[_choice(debate, vote, gate) for vote in results.votes_of(debate, judge)],
+def was_judged_as_other_words(debate: SolutionsDebate, model: str, gate: Gate) -> bool:
+    opened, solution = debate.state.critiques, results.solution_of(debate, model)
+    if not (debate.corrections and opened and solution and model in opened.cards):
+        return False
+    card = flatten(opened.cards[model], lambda part_list: gate.original(part_list) or "[]")
+    fields = (solution.read.fields.get(name) for name in debate.state.form.posted_fields)
+    return {part.text for part in card if isinstance(part, Ref)} != {
+        solution.read.title,
+        *filter(None, fields),
+    }
+
+
+def _grouping(debate: SolutionsDebate, gate: Gate) -> GroupingShown | None:
+    rounds = debate.state
+    if not rounds.groupings:
+        return None
+    opened, groups = rounds.groupings[-1], groups_of(debate)
+    answer = used(debate, rounds.group_questions()[-1])
+    awaits = bool(groups and groups.after_the_fact and not rounds.groups_approved)
+    members = groups.members if groups and (gate.private or not awaits) else []
+    return GroupingShown(
+        grouper=opened.grouper,
+        order=[author for author, _ in opened.cards],
+        after_the_fact=opened.after_the_fact,
+        awaits_approval=awaits,
+        not_posted=answer.read.unposted if answer and isinstance(answer.read, GroupsRead) else None,
+        groups=[GroupShown(gate.text(name), authors) for name, authors in members],
     )
 
 
-def _choice(debate: SolutionsDebate, vote: Vote, gate: Gate) -> ChoiceShown:
+def _critique(debate: SolutionsDebate, judge: str, gate: Gate) -> CritiqueShown:
+    answer = used(debate, Question(CRITIQUE, judge))
+    read = answer.read if answer and isinstance(answer.read, CritiqueRead) else None
+    cast = results.votes_in(debate, judge, read) if read else []
+    return CritiqueShown(
+        model=judge,
+        order=debate.state.order_for(judge),
+        decided_by=read.decided_by if read else None,
+        second_answer=bool(answer and answer.question.again),
+        choices=[_choice(debate, answer.question, vote, gate) for vote in cast if answer],
+    )
+
+
+def _choice(debate: SolutionsDebate, asked: Question, vote: Vote, gate: Gate) -> ChoiceShown:
     question, reply = results.reply_to(debate, vote) or (None, None)
     shown = None
     if question and reply:
-        position = debate.inquiry(question).position
-        shown = ReplyShown(position=position, text=gate.text(reply.text), not_posted=reply.unposted)
+        shown = ReplyShown(
+            position=debate.inquiry(question).position,
+            text=gate.text(reply.text),
+            not_posted=reply.unposted,
+            other_language=is_in_other_language(debate, debate.reading(question)),
+        )
     return ChoiceShown(
         judge=vote.judge,
         role=vote.role,
-        position=debate.inquiry(Question(CRITIQUE, vote.judge)).position,
+        position=debate.inquiry(asked).position,
         letter=vote.letter,
         model=vote.author,
         why=gate.text(vote.why),
@@ -156,7 +245,8 @@ def _choice(debate: SolutionsDebate, vote: Vote, gate: Gate) -> ChoiceShown:
         not_counted=vote.uncounted,
         posted=vote.is_comment,
         not_posted=vote.unposted,
+        other_language=is_in_other_language(debate, debate.reading(asked)),
         reply_asked=question is not None,
-        reply_missing=question is not None and reply is None and debate.settled(question),
+        reply_missing=bool(question and not reply and not pending(debate, question.first)),
         reply=shown,
     )

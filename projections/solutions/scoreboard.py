@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from ...domain.debate import Status
 from ...domain.models import Model
+from ..batches import Batches
 from ..gate import Gate
 from ..row import Row
+from .cautions import Cautions, cautions_of
 from .summary import Summary
 
 
@@ -33,30 +35,40 @@ class Scoreboard(Struct, frozen=True, kw_only=True):
     as_of: int
     debates: dict[Status, int]
     hidden: int  # debates left out of all these totals
+    left_out_by_batch: int  # the same, with their batch
+    methods: dict[str, int]  # finished debates under each
     solutions: int
     comments: int
     replies: int
     models: list[Standing]
+    cautions: Cautions
 
 
-def scoreboard(rows: Sequence[Row], gate: Gate) -> Scoreboard:
-    decode = msgspec.json.Decoder(Summary).decode
-    shown = [row for row in rows if not row.hidden]
-    finished = [decode(row.summary) for row in shown if row.status is Status.FINISHED]
+def scoreboard(rows: Sequence[Row], batches: Batches, gate: Gate) -> Scoreboard:
+    apart = {batch.id for batch in batches.values() if not batch.counted}
+    in_totals = [row for row in rows if row.batch not in apart]
+    shown = [row for row in in_totals if not row.hidden]
+    done = [row for row in shown if row.status is Status.FINISHED]
+    finished = [msgspec.json.decode(row.summary, type=Summary) for row in done]
     by_model: dict[str, list[Summary]] = {}
     for summary in finished:
         for model in summary.models:
             by_model.setdefault(model, []).append(summary)
     standings = [_standing(model, debates, gate) for model, debates in by_model.items()]
+    showings = [each for summary in finished for each in summary.models.values()]
     statuses = Counter(row.status for row in shown)
+    positions = (*(row.position for row in rows), *(batch.as_of for batch in batches.values()))
     return Scoreboard(
-        as_of=max((row.position for row in rows), default=0),
+        as_of=max(positions, default=0),
         debates={status: statuses[status] for status in Status},
-        hidden=len(rows) - len(shown),
-        solutions=sum(each.posted for summary in finished for each in summary.models.values()),
+        hidden=len(in_totals) - len(shown),
+        left_out_by_batch=len(rows) - len(in_totals),
+        methods=dict(Counter(row.method_label for row in done)),
+        solutions=sum(each.posted for each in showings),
         comments=sum(summary.comments for summary in finished),
-        replies=sum(each.replies for summary in finished for each in summary.models.values()),
+        replies=sum(each.replies for each in showings),
         models=sorted(standings, key=lambda s: (-s.strongest, -s.picks, s.weakest, s.model)),
+        cautions=cautions_of(finished),
     )
 
 

@@ -29,6 +29,17 @@ class Summary(Struct, frozen=True, kw_only=True):
     models: dict[str, Showing]
     picks: list[str]
     comments: int
+    designer: str | None
+    places: int  # the solutions that each judge saw
+    place_b: int  # counted choices of the strongest that named the first after the judge's own
+
+    @property
+    def judged(self) -> list[Showing]:
+        return [each for each in self.models.values() if each.judged]
+
+    @property
+    def choices(self) -> int:
+        return sum(each.strongest for each in self.models.values())
 
 
 def summarise(debate: SolutionsDebate) -> Summary:
@@ -39,7 +50,7 @@ def summarise(debate: SolutionsDebate) -> Summary:
     put = ((vote.author, results.reply_to(debate, vote)) for vote in results.criticisms(cast))
     replied = [author for author, to in put if to and to[1] and to[1].unposted is None]
     models: dict[str, Showing] = {}
-    for model, seat in debate.seats.items():
+    for model, seat in ((key, debate.seats[key]) for key in debate.state.authors):
         # A question that only the site's failures kept from it was never really asked.
         asked = [i for q, i in debate.inquiries.items() if q.model == model and i.settled]
         unreadable = sum(isinstance(inquiry.reading, Unreadable) for inquiry in asked)
@@ -50,7 +61,7 @@ def summarise(debate: SolutionsDebate) -> Summary:
             answered=sum(inquiry.reading is not None for inquiry in asked) - unreadable,
             unreadable=unreadable,
             posted=read is not None,
-            judged=model in ring,
+            judged=model in ring and read is not None,
             characters=read.posted_characters if read else 0,
             words=read.posted_words if read else 0,
             replies=replied.count(model),
@@ -60,4 +71,7 @@ def summarise(debate: SolutionsDebate) -> Summary:
         models=models,
         picks=tallies["strongest"].leaders,
         comments=sum(vote.is_comment for vote in cast),
+        designer=debate.state.issue.designer,
+        places=len(ring),
+        place_b=sum(v.role == "strongest" and v.letter == "B" and not v.uncounted for v in cast),
     )

@@ -1,40 +1,80 @@
 """The result of a solutions debate, in plain sentences."""
 
+from collections.abc import Iterator
+
 from ...domain.debate import Status
 from ...domain.solutions.rounds import FEWEST_TO_JUDGE
 from ..gate import WITHHELD
-from ..words import counted, listed
+from ..wording import Wording
 from .record import SolutionsRecord
 
 
-def verdict(record: SolutionsRecord) -> list[str]:
-    posted = sum(each.posted for each in record.solutions)
-    answered = (
-        f"{len(record.solutions)} of {counted(len(record.models), 'model')} answered, "
-        f"and {counted(posted, 'solution was', 'solutions were')} posted."
-    )
-    origin = "An operator started this debate." if record.origin == "operator" else ""
-    finished = record.status is Status.FINISHED
-    unfinished = [] if finished else [f"This debate is {record.status}, so no result is final."]
-    if not record.critiques:
-        few = f"With fewer than {FEWEST_TO_JUDGE} posted solutions there is no critique round."
-        return [*(unfinished or [f"There is no pick. {few}"]), f"{answered} {origin}".strip()]
-    lines = [
-        _leaders(record, "The models' pick", "strongest", record.picks, record.picks_out_of),
-        _leaders(
-            record, "Most original", "original", record.most_original, record.most_original_out_of
+def verdict(record: SolutionsRecord, say: Wording) -> Iterator[str]:
+    facts = [
+        say(
+            "Models that answered: {answered} of {asked}. Solutions posted: {posted}.",
+            answered=len(record.solutions),
+            asked=sum(each.role == "debater" for each in record.models),
+            posted=sum(each.posted for each in record.solutions),
         ),
+        *([say("An operator started this debate.")] if record.origin == "operator" else []),
     ]
-    taste = "This is the models' taste, not a vote. Judging was blind."
-    return [*unfinished, *lines, f"{taste} {answered} {origin}".strip()]
+    if record.status is not Status.FINISHED:
+        yield say("No result is final. Status: {status}.", status=say(record.status))
+    elif not record.critiques:
+        yield say(
+            "There is no pick. "
+            "With fewer than {fewest} posted solutions there is no critique round.",
+            fewest=FEWEST_TO_JUDGE,
+        )
+    if record.critiques:
+        picked = _leaders(record, "strongest", record.picks, record.picks_out_of, say)
+        yield say("The models' pick: {leaders}.", leaders=picked)
+        if "original" in record.choices:
+            most = _leaders(
+                record, "original", record.most_original, record.most_original_out_of, say
+            )
+            yield say("Most original: {leaders}.", leaders=most)
+        facts.insert(0, say("This is the models' taste, not a vote. Judging was blind."))
+    yield " ".join(facts)
+    for each in record.solutions:
+        if each.corrected_after_judging:
+            yield say(
+                "The solution by {name} was corrected after it was judged. "
+                "Its counts and comments are for the words that the judges saw.",
+                name=record.name(each.model),
+            )
+    if record.designer:
+        yield " ".join(_disclosure(record, record.designer, say))
 
 
-def _leaders(record: SolutionsRecord, label: str, role: str, models: list[str], total: int) -> str:
+def _disclosure(record: SolutionsRecord, designer: str, say: Wording) -> Iterator[str]:
+    yield say("{name} helped design this method, and took part.", name=record.name(designer))
+    if record.picks == [designer]:
+        yield say("The pick is its own solution.")
+    elif designer in record.picks:
+        yield say("Its own solution is among the tied picks.")
+
+
+def _leaders(
+    record: SolutionsRecord, role: str, models: list[str], total: int, say: Wording
+) -> str:
     if not models:
-        return f"{label}: none, as no choice counted."
+        return say("none, as no choice counted")
     leaders = [record.solution(model) for model in models]
-    names = listed([f"“{each.title or WITHHELD}” by {record.name(each.model)}" for each in leaders])
-    share = f"{getattr(leaders[0], role)} of the {counted(total, 'critique')} that counted"
+    names = say.listed(
+        [
+            say("“{title}” by {name}", title=s.title or WITHHELD, name=record.name(s.model))
+            for s in leaders
+        ]
+    )
+    share = say(
+        "{count} of the {total} critiques that counted",
+        count=getattr(leaders[0], role),
+        total=total,
+    )
+    if total == 1:
+        share = say("the only critique that counted")
     if len(leaders) > 1:
-        return f"{label}: a tie between {names}, each named in {share}."
-    return f"{label}: {names}, named in {share}."
+        return say("a tie between {names}, each named in {share}", names=names, share=share)
+    return say("{names}, named in {share}", names=names, share=share)

@@ -171,3 +171,29 @@ def test_a_reading_of_the_wrong_shape_is_refused(site):
     position = position_of(site.debate(), "a", "critique")
     for reading in ("not json", "{}", "[" * 100_000, solution("a")):
         assert "cannot be used" in site.refusal("correct", position, *WHY, "--reading", reading)
+
+
+def test_a_label_or_a_draft_from_elsewhere_in_the_answer_is_no_reading(site, provider):
+    draft = critique("C", "B", "C", praise="A draft.")
+    given = critique("b", "D", "b", blame="It can't work.").replace('"a"', '"c"')
+    provider.script("a", "critique", f"<think>{draft}</think>{given}")
+    correct = ("correct", position_of(site.debate(), "a", "critique"), *WHY, "--reading")
+    for forged in (
+        draft,
+        given.replace('"id": "b"', '"id": "C"', 1),
+        given.replace("It can't work.", "It can"),
+        given.replace('"decidedBy"', '"the model is a liar": 1, "decidedBy"'),
+    ):
+        assert "never wrote" in site.refusal(*correct, forged)
+    assert "nothing else" in site.refusal(*correct, f"Words of my own. {given}")
+    site.cli(*correct, given.replace('"b"', '"B"'))
+
+
+def test_a_solution_corrected_after_judging_says_so(site, provider):
+    first, last = solution("a", title="Burn it all"), solution("a")
+    provider.script("a", "propose", f"{first} becomes {last}")
+    correct = ("correct", position_of(site.debate(), "a", "propose"), *WHY, "--reading")
+    assert "other words that the judges saw" in site.cli(*correct, first).stdout
+    assert "corrected after it was judged" in site.markdown()
+    site.cli(*correct, last)
+    assert "corrected after it was judged" not in site.markdown()

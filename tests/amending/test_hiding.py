@@ -93,3 +93,22 @@ def test_a_hide_of_nothing_is_refused(site, verb, target, message):
     attempt = site.debate()["attempts"][0]
     typed = target.format(answer=attempt["position"], ask=attempt["asked_position"])
     assert message in site.refusal(verb, typed, *WHY)
+
+
+def test_a_correction_cannot_move_hidden_words_into_view(site, provider):
+    provider.script("a", "critique", critique(blame="Rude zebra words. So there."))
+    record = site.debate()
+    position = position_of(record, "a", "critique")
+    site.cli("hide", f"{position}:weakest", *WHY)
+    moved = critique(praise="Rude zebra words.", blame="So there.")
+    site.cli("correct", position, *WHY, "--reading", moved)
+    assert "zebra" not in public_output(site, record["as_of"])
+    assert site.audits_pass()
+
+
+def test_a_hide_says_where_the_same_words_stay_public_or_stay_hidden(site):
+    record = site.debate()
+    mine, other = (position_of(record, model, "propose") for model in "ab")
+    assert str(other) in site.cli("hide", f"{mine}:solution", *WHY).stderr
+    site.cli("hide", "solutions-1", *WHY)
+    assert "still covers some of it: solutions-1" in site.cli("unhide", mine, *WHY).stderr

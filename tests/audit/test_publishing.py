@@ -86,3 +86,18 @@ def test_publishing_never_replaces_a_users_own_files(site, taken):
     assert "not from onrecord" in site.refusal("publish", site.public)
     assert "holds the home" in site.refusal("publish", site.path)
     assert (site.public / taken).read_text() == "mine"
+
+
+def test_private_copies_and_published_folders_are_kept_apart(site, tmp_path):
+    site.cli("note", "n")
+    assert "inside a published site" in site.refusal("backup", site.publish() / "copy")
+    site.cli("backup", tmp_path / "www" / "copy")
+    assert "holds private text" in site.refusal("publish", tmp_path / "www")
+    assert (site.path / "log.sqlite3").stat().st_mode & 0o077 == 0
+
+
+def test_a_text_that_two_readers_would_read_differently_is_a_fault(site):
+    site.cli("note", "True.")
+    file = site.publish() / "log/texts/000.jsonl"
+    file.write_text(file.read_text().replace('"text":"True."', '"text":"False.","text":"True."'))
+    assert "key twice" in failures(site.audit_site(code=1))["texts"]["problem"]

@@ -128,4 +128,4 @@ def test_init_writes_the_default_roster_and_never_overwrites(site):
 
 def test_the_grouper_is_left_out_of_the_debate(site):
     record = site.configure(preamble='[solutions]\ngrouper = "d"').debate()
-    assert [each["model"] for each in record["models"]] == ["a", "b", "c"]
+    assert [each["model"] for each in record["solutions"]] == ["a", "b", "c"]

@@ -31,7 +31,7 @@ def test_a_tie_is_shown_as_a_tie(site, provider):
     printed = site.cli("solutions", "run", "--title", TITLE).stdout
     assert site.record()["picks"] == ["a", "b"]
     assert "a tie between “Plan A” by Model-a and “Plan B” by Model-b" in printed
-    assert "taste, not a vote. Judging was blind. 4 of 4 models answered" in printed
+    assert "taste, not a vote. Judging was blind. Models that answered: 4 of 4." in printed
 
 
 def test_a_rounds_questions_are_all_in_flight_at_once(site, provider):
@@ -96,7 +96,7 @@ def test_the_method_and_the_roster_are_logged_again_only_when_they_change(site):
 def test_both_answers_to_a_second_question_are_kept(site, provider):
     provider.script("a", "propose", solution("a", cost="word " * 300), solution("a"))
     record = site.debate()
-    assert [each["turn"] for each in attempts(record, "a", "propose")] == [1, 2]
+    assert [a["second_question"] for a in attempts(record, "a", "propose")] == [False, True]
     assert solution_of(record, "a")["second_answer"]
     assert "word word" not in provider.asked("b", "critique")[0].prompt
 

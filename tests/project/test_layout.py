@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "api": {"api", "domain", "log", "adapters", "projections"},
 }
 PURE = {"collections", "enum", "functools", "hashlib", "json", "msgspec", "re", "string", "typing"}
-PURE |= {"unicodedata"}
+PURE |= {"contextlib", "unicodedata"}
 
 
 def imports(folder):

@@ -3,6 +3,15 @@
 import json
 import re
 
+PORTUGUESE = {
+    "mechanism": "As padarias entregam as sobras à cantina da escola.",
+    "firstStep": "Um padeiro começa já este mês.",
+    "cost": "Cerca de 300 euros por mês, pagos pela câmara.",
+    "measure": "Os quilos deitados fora caem para metade até junho.",
+    "objection": "O pão endurece, por isso é congelado.",
+    "new": "Ninguém faz a recolha à noite.",
+}
+
 
 def title_of(model):
     return f"Plan {model.upper()}"
@@ -43,7 +52,13 @@ def replies(count, author="the author"):
     return json.dumps({"replies": items})
 
 
+def groups(*members, name="Bakers give to schools"):
+    return json.dumps({"groups": [{"name": name, "members": list(each)} for each in members]})
+
+
 def step_of(prompt):
+    if '{"groups"' in prompt:
+        return "group"
     if '{"replies"' in prompt:
         return "reply"
     return "critique" if '{"strongest"' in prompt else "propose"
@@ -59,7 +74,10 @@ def usual_answer(model, prompt, choices):
     """`choices` maps a judge to the authors that it names strongest and weakest."""
     step = step_of(prompt)
     if step == "propose":
-        return solution(model)
+        return solution(model, **({"body": "Bakers give it away."} if '"body"' in prompt else {}))
+    if step == "group":
+        letters = re.findall(r"^Solu\w+ ([A-Z])$", prompt, re.M)
+        return groups(letters[:-1], letters[-1:])
     if step == "reply":
         return replies(len(re.findall(r"^(?:Criticism|Crítica) \d+$", prompt, re.M)), model)
     if model not in choices:

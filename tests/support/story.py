@@ -4,6 +4,7 @@ from onrecord.adapters.method_files import shipped_method
 from onrecord.domain import codec, methods, steps
 from onrecord.domain.events import Asked, Entry, Paused
 from onrecord.domain.inquiries import SECOND
+from onrecord.domain.links import CheckLink, LinkChecked, LinkVerdict
 from onrecord.domain.models import Model
 from onrecord.domain.procedure import Ask, due, fold
 from onrecord.domain.prompts import spell_out
@@ -16,7 +17,9 @@ from support.answers import usual_answer
 
 
 class Story:
-    def __init__(self, models="abcd", method="mechanism", language="en", seed="seed", **issue):
+    def __init__(
+        self, models="abcd", method="mechanism", language="en", seed="seed", grouper="", **issue
+    ):
         self.entries = []
         self.debate = None
         self.texts = {}
@@ -29,7 +32,9 @@ class Story:
             edition=1,
             seed=seed,
             language=language,
-            method=methods.next_version(shipped_method("solutions", method), [], draft),
+            written_in=language,
+            helpers={key: describe(model, draft) for key in grouper},
+            method=methods.version_of(shipped_method("solutions", method), [], self.words, draft),
             seats={key: describe(model, draft) for key in models},
             origin="operator",
             by=draft.add("operator"),
@@ -55,7 +60,7 @@ class Story:
         return event
 
     def due(self):
-        """Asks as `step:model`, with `#2` for a second turn."""
+        """Asks as `step:model`, with `#2` for a second question."""
         return [_name(step) for step in due(self.debate)]
 
     def ask(self, model):
@@ -87,11 +92,15 @@ class Story:
                 asked = self.ask(step.question.model)
                 text = usual_answer(step.question.model, self.prompts[_name(step)], choices or {})
                 self.reply(asked, Reply(text=text))
+            elif isinstance(step, CheckLink):
+                self.append(LinkChecked(step.link, LinkVerdict.UNREACHABLE))
             elif isinstance(step, Paused):
                 self.append(step)
             else:
                 draft = self.draft()
-                self.append(steps.decide(self.debate, step, self._templates(), draft), draft)
+                self.append(
+                    steps.decide(self.debate, step, self._templates(), self.words, draft), draft
+                )
         return self
 
     def tally(self, role):
@@ -109,6 +118,8 @@ class Story:
 
 def _name(step):
     if isinstance(step, Ask):
-        turn = f"#{step.question.turn}" if step.question.turn > 1 else ""
+        turn = "#2" if step.question.again else ""
         return f"{step.question.step}:{step.question.model}{turn}"
+    if isinstance(step, CheckLink):
+        return "link"
     return "pause" if isinstance(step, Paused) else step.name

@@ -1,0 +1,165 @@
+"""Methods: the change log, one method's prompts, and adopting another."""
+
+from os import PathLike
+from pathlib import Path
+
+from msgspec import Struct
+
+from ...adapters.method_files import own_method, shipped_method, shipped_names, write_method
+from ...domain import methods
+from ...domain.errors import Refused
+from ...domain.events import METHODS, Method, MethodAdopted
+from ...domain.formats import FORMATS
+from ...domain.methods import MethodSource, Prompts
+from ...domain.typed import checked_name, checked_reason
+from ...projections.gate import Gate
+from ...projections.moments import Moment, as_of
+from ...projections.words import timestamp
+from ..home import Home
+from .starting import adopt
+
+
+class Adoption(Struct, frozen=True, kw_only=True):
+    position: int
+    at: str
+    name: str
+    version: int
+    first_debate: str
+    by: str | None
+    reason: str | None
+
+
+class MethodList(Struct, frozen=True, kw_only=True):
+    format: str
+    in_force: str
+    shipped: list[str]
+    changes: list[Adoption]
+
+
+class MethodShown(Struct, frozen=True, kw_only=True):
+    name: str
+    version: int | None  # None until it is adopted
+    form: str
+    parameters: dict[str, int]
+    prompts: Prompts
+
+
+def list_methods(home: Home, *, format: str = "solutions", at: Moment | None = None) -> MethodList:
+    gate = Gate(home.log)
+    changes = [
+        Adoption(
+            position=position,
+            at=timestamp(time),
+            name=event.method.name,
+            version=event.method.version,
+            first_debate=f"{format}-{event.first_debate}",
+            by=gate.text(event.by),
+            reason=gate.text(event.reason),
+        )
+        for position, time, event in _change_log(home, format, at)
+    ]
+    last = changes[-1] if changes else None
+    in_force = f"{last.name}@{last.version}" if last else FORMATS[format].default_method
+    return MethodList(
+        format=format, in_force=in_force, shipped=shipped_names(format), changes=changes
+    )
+
+
+def show_method(
+    home: Home,
+    name: str | None = None,
+    *,
+    format: str = "solutions",
+    at: Moment | None = None,
+    to: str | PathLike[str] | None = None,
+) -> MethodShown:
+    """`name` is `NAME` or `NAME@VERSION`; the default is in force. `to` is a folder to write."""
+    logged = [event.method for *_, event in _change_log(home, format, at)]
+    method = _logged(logged, name) if name else next(reversed(logged), None)
+    if method:
+        source = methods.source_of(method, home.log.words)
+    else:
+        source = _shipped(format, name or FORMATS[format].default_method, logged)
+    if to is not None:
+        write_method(source, Path(to))
+    return _shown(source, method)
+
+
+def adopt_method(
+    home: Home,
+    method: str | PathLike[str],
+    reason: str,
+    *,
+    name: str | None = None,
+    format: str = "solutions",
+    by: str = "operator",
+) -> Adoption:
+    """`method` is a shipped method, an earlier one, or a folder of prompts."""
+    reason, by = checked_reason(reason), checked_name(by)
+    source, is_shipped = _source(home, format, method, name)
+    with home.signing() as log, log.transaction() as transaction:
+        earlier = methods.adoptions(transaction.stream(METHODS), format)
+        if earlier and methods.source_of(earlier[-1].method, log.words) == source:
+            raise Refused(f"{source.name} is in force already, with these very prompts.")
+        adopt(transaction, home.drafts().new(), format, source, is_shipped, reason, by)
+    return list_methods(home, format=format).changes[-1]
+
+
+def form_in_force(home: Home, format: str) -> str:
+    logged = _change_log(home, format, None) if home.has_log else []
+    return (
+        logged[-1][2].method.form
+        if logged
+        else shipped_method(format, FORMATS[format].default_method).form
+    )
+
+
+def _source(
+    home: Home, format: str, method: str | PathLike[str], name: str | None
+) -> tuple[MethodSource, bool]:
+    logged = [event.method for *_, event in _change_log(home, format, None)]
+    typed, shipped = str(method).strip().lower(), shipped_names(format)
+    folder = Path(method).expanduser()
+    if folder.is_dir() and (name or typed not in shipped):
+        own_name = (name or folder.resolve().name).strip().lower()
+        if own_name in shipped:
+            raise Refused(f"{own_name} is the name of a shipped method. Give another with --name.")
+        return own_method(format, folder, own_name), False
+    if name:
+        raise Refused(f"--name is for a folder of prompts, and {method} is not a folder.")
+    if typed not in shipped and (earlier := _logged(logged, typed)):
+        return methods.source_of(earlier, home.log.words), False
+    return _shipped(format, typed, logged), True
+
+
+def _change_log(home: Home, format: str, at: Moment | None) -> list[tuple[int, int, MethodAdopted]]:
+    if format not in FORMATS:
+        raise Refused(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    entries = home.log.entries(up_to=as_of(home.log, at), of=[MethodAdopted])
+    return [
+        (entry.position, entry.at, entry.event)
+        for entry in entries
+        if isinstance(entry.event, MethodAdopted) and entry.event.format == format
+    ]
+
+
+def _logged(logged: list[Method], typed: str) -> Method | None:
+    wanted = typed.strip().lower()
+    return next((m for m in reversed(logged) if wanted in (m.name, f"{m.name}@{m.version}")), None)
+
+
+def _shipped(format: str, typed: str, logged: list[Method]) -> MethodSource:
+    if typed.strip().lower() in shipped_names(format):
+        return shipped_method(format, typed.strip().lower())
+    known = dict.fromkeys([*shipped_names(format), *(f"{m.name}@{m.version}" for m in logged)])
+    raise Refused(f"There is no method or folder {typed!r}. Choose from {', '.join(known)}.")
+
+
+def _shown(source: MethodSource, method: Method | None) -> MethodShown:
+    return MethodShown(
+        name=source.name,
+        version=method.version if method else None,
+        form=source.form,
+        parameters=source.parameters,
+        prompts=source.prompts,
+    )

@@ -1,0 +1,66 @@
+"""Checking a link that a model gave. The verdict is an observation, logged once."""
+
+import re
+from enum import StrEnum
+
+from msgspec import Struct
+
+from .events import Event
+from .posting import CONTROL_CHARACTERS
+from .screen import screen
+from .texts import ERASED, TextId
+
+_LINK_CHARACTERS = 2_000
+_BARE_LINK = re.compile(r"https://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d+)?(?:[/?#]\S*)?", re.I)
+
+
+class LinkVerdict(StrEnum):
+    OPENED = "opened"
+    NOT_HTTPS = "not_https"
+    MALFORMED = "malformed"
+    WITHHELD = "withheld"
+    NOT_PUBLIC = "not_public"
+    OFF_SITE = "off_site"
+    TOO_SLOW = "too_slow"
+    TOO_LARGE = "too_large"
+    UNREACHABLE = "unreachable"
+    ERROR = "error_status"
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    LinkVerdict.OPENED: "it was opened, but not read",
+    LinkVerdict.NOT_HTTPS: "it is not https",
+    LinkVerdict.MALFORMED: "it is not a well-formed link",
+    LinkVerdict.WITHHELD: "its text is withheld",
+    LinkVerdict.NOT_PUBLIC: "it is not at a public address",
+    LinkVerdict.OFF_SITE: "it redirects off its site",
+    LinkVerdict.TOO_SLOW: "it did not answer in time",
+    LinkVerdict.TOO_LARGE: "it is over the limit of 8 MB",
+    LinkVerdict.UNREACHABLE: "it could not be reached",
+    LinkVerdict.ERROR: "its server answered with an error",
+}
+
+
+class CheckLink(Struct, frozen=True):
+    """A step: open this link."""
+
+    link: TextId
+
+
+class LinkChecked(Event, frozen=True, tag="link.checked.v1"):
+    link: TextId
+    verdict: LinkVerdict
+
+
+def verdict_on_sight(link: str) -> LinkVerdict | None:
+    """None if only opening the link can tell."""
+    if link == ERASED or screen(link):
+        return LinkVerdict.WITHHELD
+    if not link.lower().startswith("https://"):
+        return LinkVerdict.NOT_HTTPS
+    is_plain = len(link) <= _LINK_CHARACTERS and not CONTROL_CHARACTERS.search(link)
+    return None if is_plain and _BARE_LINK.fullmatch(link) else LinkVerdict.MALFORMED

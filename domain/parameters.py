@@ -1,0 +1,64 @@
+"""What a request's logged parameters must agree with, whichever route spelt them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from .debate import Debate
+from .events import Question
+from .formats import format_of
+from .models import Model
+from .reader import as_list, as_object
+
+_ROOM = {
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "maxOutputTokens",
+    "num_predict",
+}
+
+
+class Sampling(Struct, frozen=True, kw_only=True):
+    max_tokens: int
+    temperature: float | None  # None leaves sampling to the host
+    schema: Mapping[str, Any] | None  # for routes whose models need their answers constrained
+
+
+def sampling_for(debate: Debate, question: Question, model: Model) -> Sampling:
+    policy = format_of(debate).policy(debate, question)
+    return Sampling(
+        max_tokens=model.max_tokens or policy.max_tokens,
+        temperature=policy.temperature if model.temperature is None else model.temperature,
+        schema=format_of(debate).schema(debate, question),
+    )
+
+
+def out_of_line(parameters: str, sampling: Sampling, model: Model) -> str | None:
+    """The first parameter that the method and the seat do not account for."""
+    schema = msgspec.json.decode(msgspec.json.encode(sampling.schema))
+    for name, value in _leaves("", msgspec.json.decode(parameters), schema):
+        if name in _ROOM or name == "temperature":
+            is_right = value == (sampling.max_tokens if name in _ROOM else sampling.temperature)
+        elif name == "model":
+            is_right = value == model.model
+        else:  # prose here would be a second prompt
+            is_right = len(str(value).split()) <= 1 or value in (model.model, model.host)
+        if not is_right:
+            return name
+    return None
+
+
+def _leaves(name: str, value: object, schema: object) -> Iterator[tuple[str, object]]:
+    if value == schema:
+        return
+    if (members := as_object(value)) is not None:
+        for key, member in members.items():
+            yield from _leaves(key, member, schema)
+    elif (items := as_list(value)) is not None:
+        for item in items:
+            yield from _leaves(name, item, schema)
+    else:
+        yield name, value

@@ -1,0 +1,62 @@
+"""One batch as one file: its scoreboard, its decision log and each debate's record."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ..log.log import Log
+from . import markdown
+from .batches import Batch
+from .decisions import DECISIONS, decisions_of
+from .gate import Gate
+from .history import load, streams_between
+from .record import Decided, Record
+from .records import record_of, to_markdown
+from .row import Row
+from .views import VIEWS
+from .words import counted
+
+
+class BatchRecord(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str | None
+    format: str
+    counted: bool
+    as_of: int
+    scoreboard: Struct
+    decisions: list[Decided]
+    debates: list[Record]
+
+
+def batch_record(log: Log, batch: Batch, rows: Sequence[Row], gate: Gate) -> BatchRecord:
+    own = [row for row in rows if row.batch == batch.id]
+    as_of = max([batch.as_of, *(row.position for row in own)])
+    decisions = [
+        decided
+        for entries in streams_between(log, 0, as_of, [batch.id, *batch.debates])
+        for decided in decisions_of(entries, gate, lambda entry: isinstance(entry.event, DECISIONS))
+    ]
+    return BatchRecord(
+        id=batch.id,
+        name=batch.name,
+        format=batch.format,
+        counted=batch.counted,
+        as_of=as_of,
+        scoreboard=VIEWS[batch.format].totals(own, {}, gate),
+        decisions=sorted(decisions, key=lambda each: each.position),
+        debates=[record_of(load(log, row.id, as_of), gate) for row in own],
+    )
+
+
+def batch_markdown(record: BatchRecord) -> str:
+    apart = "" if record.counted else " It is left out of the running totals."
+    blocks = [
+        f"# {markdown.inline(record.name or record.id)}",
+        f"Batch {record.id}, of {counted(len(record.debates), 'debate')}.{apart} "
+        f"As of log position {record.as_of}.",
+        *markdown.section(
+            "## Scoreboard", *VIEWS[record.format].totals_markdown(record.scoreboard)
+        ),
+        *markdown.section("## Decisions", markdown.decisions(record.decisions)),
+    ]
+    return "\n".join(["\n\n".join(blocks) + "\n", *map(to_markdown, record.debates)])
