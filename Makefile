@@ -8,7 +8,9 @@ demo: .venv/.local
 	@$(BIN)/onrecord demo $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 -m "not real_model"
+	@# Alone, since a model slows sharply when it shares its cores.
+	$(BIN)/pytest -m real_model
 
 bench: .venv/.test
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/wall_time.py

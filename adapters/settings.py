@@ -16,7 +16,9 @@ from ..domain.models import Effort, Model, RouteName
 from ..domain.typed import checked
 
 _MOST_BYTES = 1_000_000
-_CHOICES = {"route": get_args(RouteName), "effort": get_args(Effort)}
+_CHOICES = {"route": get_args(RouteName), "effort": get_args(Effort), "api": ("chat", "responses")}
+_TOOLS = tuple(each for each in get_args(RouteName) if each.endswith("-cli"))
+_ONLY_FOR = {"api": ("openai", "xai", "compatible"), "command": _TOOLS, "args": _TOOLS}
 _TYPE_NAMES = {
     "`str`": "text in quotes",
     "`int`": "a whole number",
@@ -134,6 +136,11 @@ def _model(key: str, value: object) -> Model:
     model = _section(Model, table, where)
     for name in ("name", "lab", "model"):
         checked(f"[{where}] {name}", getattr(model, name), 500, required=True)
+    for name, routes in _ONLY_FOR.items():
+        if name in table and model.route not in routes:
+            raise Refused(
+                f"[{where}] has {name}, which only {', '.join(routes)} can use. Remove it."
+            )
     if (model.price_in is None) != (model.price_out is None):
         raise Refused(f"[{where}] has only one of price_in and price_out. Give both.")
     if model.key_env and not re.fullmatch(r"[A-Za-z_]\w{0,79}", model.key_env, re.ASCII):

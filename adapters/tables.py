@@ -63,9 +63,13 @@ class _Columns:
                     raise Refused(
                         f"{where}: there is no column {name!r}. Did you mean {near[0]!r}?"
                     )
-                self._told.add(name)
-                self._ignored(name)
+                self.ignore(name)
         return [name if name in self._known else None for name in names]
+
+    def ignore(self, name: str) -> None:
+        if name not in self._told:
+            self._told.add(name)
+            self._ignored(name or "with no name")
 
 
 def _plain(name: str) -> str:
@@ -88,6 +92,8 @@ def _csv_rows(path: Path, text: str, columns: _Columns) -> Iterator[Row]:
                         f"{where} has more cells than the header. Put quotes around any cell "
                         f"that holds {separator!r}."
                     )
+                if any(c.strip() and not h.strip() for c, h in zip(cells, header, strict=False)):
+                    columns.ignore("")
                 yield where, {n: cell for n, cell in zip(names, cells, strict=False) if n}
     except csv.Error as error:
         cause = "a cell is too long, or a quote is never closed" if "limit" in str(error) else error

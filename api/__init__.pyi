@@ -2,9 +2,13 @@ from .home import Home as Home
 from .operations.backup import backup as backup
 from .operations.batches import count_batch as count_batch
 from .operations.batches import list_batches as list_batches
+from .operations.check_models import check_models as check_models
 from .operations.correct import correct as correct
 from .operations.demo import DEMO_ISSUE as DEMO_ISSUE
 from .operations.demo import run_demo as run_demo
+from .operations.estimate import estimate_grouping as estimate_grouping
+from .operations.estimate import estimate_resume as estimate_resume
+from .operations.estimate import estimate_solutions as estimate_solutions
 from .operations.export import export as export
 from .operations.export import export_batch as export_batch
 from .operations.export import get_batch_record as get_batch_record
@@ -35,7 +39,9 @@ from .operations.resume import resume_all as resume_all
 from .operations.run_solutions import run_batch as run_batch
 from .operations.run_solutions import run_solutions as run_solutions
 from .operations.scoreboard import solutions_scoreboard as solutions_scoreboard
+from .operations.spend import get_spend as get_spend
 from .operations.stop import stop as stop
+from .operations.stop import stop_batch as stop_batch
 from .operations.verify import verify as verify
 from .operations.verify import verify_site as verify_site
 from .runner.blocking import Interrupted as Interrupted

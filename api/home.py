@@ -3,7 +3,7 @@
 import os
 import secrets
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -112,14 +112,20 @@ class Home:
         return Web()
 
     def drafts(self) -> "Drafts":
-        return Drafts(KeyRemover(configured_keys(self.settings_or_defaults().models.values())))
+        return Drafts(configured_keys(self.settings_or_defaults().models.values()))
 
 
 class Drafts:
     """Makes drafts with fresh salts, which remove the configured keys."""
 
-    def __init__(self, remove_keys: KeyRemover) -> None:
-        self._remove_keys = remove_keys
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._keys = set(keys)
+        self.remove_keys = KeyRemover(self._keys)
+
+    def also_remove(self, keys: Iterable[str]) -> None:
+        if new := set(keys) - self._keys:
+            self._keys |= new
+            self.remove_keys = KeyRemover(self._keys)
 
     def new(self) -> Draft:
-        return Draft(lambda _: secrets.token_bytes(SALT_BYTES), self._remove_keys)
+        return Draft(lambda _: secrets.token_bytes(SALT_BYTES), self.remove_keys)

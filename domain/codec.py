@@ -17,6 +17,7 @@ _types: tuple[Any, ...] = (
     events.LogOpened,
     events.KeyAdopted,
     events.ModelSeated,
+    events.ModelChecked,
     events.MethodAdopted,
     events.Asked,
     _generic.Answered[_readings],

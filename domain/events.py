@@ -96,6 +96,13 @@ class ModelSeated(Event, frozen=True, tag="model.seated.v1"):
     by: TextId
 
 
+class ModelChecked(Event, frozen=True, tag="model.checked.v1"):
+    """A paid trial of a model's route, outside any debate. It is logged so that spend adds up."""
+
+    model: Label
+    usage: Usage
+
+
 class Method(Value, frozen=True):
     name: Label
     version: int
@@ -131,6 +138,7 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     batch: Label | None = None
     title: TextId
     origin: Literal["operator", "automatic"]
+    from_stranger: bool = False  # its subject was written by someone who is not the operator
     by: TextId
 
     @property
@@ -155,6 +163,7 @@ class Asked(Event, frozen=True, tag="ask.made.v1"):
     prompt: TextId
     parameters: TextId
     reserved: int = 0  # the likely cost, charged if the real one is never known
+    escape: Literal["no-mentions.v1"] | None = None  # how the route changed the prompt
 
 
 class AttemptEnded(Event, frozen=True, kw_only=True):
@@ -183,11 +192,20 @@ class PauseReason(StrEnum):
     BLOCKED = "blocked"
     INTERRUPTED = "interrupted"
     REDACTION = "redaction"
+    RUN_BUDGET = "run_budget"
+    DAILY_BUDGET = "daily_budget"
+
+
+class Shortfall(Value, frozen=True):
+    limit: int
+    spent: int  # with what other asks have reserved
+    needed: int
 
 
 class Paused(Event, frozen=True, tag="debate.paused.v1"):
     reason: PauseReason
     blocked: dict[Label, Cause] = {}
+    shortfall: Shortfall | None = None
 
 
 class Resumed(Event, frozen=True, tag="debate.resumed.v1"):

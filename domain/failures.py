@@ -25,6 +25,7 @@ class Cause(StrEnum):
     TIMEOUT = "timeout"
     EMPTY = "empty"
     TOO_LARGE = "too_large"
+    USED_TOOL = "used_tool"
     OUT_OF_ROOM = "out_of_room"
     REFUSAL = "refusal"
     PROMPT_TOO_LONG = "prompt_too_long"
@@ -67,15 +68,20 @@ _MEANINGS = {
     ),
     Cause.INTERRUPTED: _Meaning(Outcome.SITE, "the run ended before the answer came", "resume"),
     Cause.KEY: _Meaning(
-        Outcome.SITE, "the provider did not accept the key", "put a working key in the environment"
+        Outcome.SITE,
+        "the provider did not accept the key or login",
+        "put a working key in the environment, or log in to the tool",
     ),
     Cause.CREDIT: _Meaning(
-        Outcome.SITE, "the account has no credit left", "add credit or raise the key's limit"
+        Outcome.SITE,
+        "the account has no credit or quota left",
+        "add credit, raise the key's limit, or wait for its reset",
     ),
     Cause.SERVER_ERROR: _Meaning(Outcome.COUNTED, "the model's server failed"),
     Cause.TIMEOUT: _Meaning(Outcome.COUNTED, "the model did not finish in time"),
     Cause.EMPTY: _Meaning(Outcome.COUNTED, "the answer was empty"),
     Cause.TOO_LARGE: _Meaning(Outcome.COUNTED, "the response was over the limit of 8 MB"),
+    Cause.USED_TOOL: _Meaning(Outcome.COUNTED, "the model used or asked for a tool"),
     Cause.OUT_OF_ROOM: _Meaning(Outcome.OUT_OF_ROOM, "the model ran out of room"),
     Cause.REFUSAL: _Meaning(Outcome.REFUSAL, "the model refused"),
     Cause.PROMPT_TOO_LONG: _Meaning(

@@ -1,6 +1,6 @@
 """What a debate format must provide. The runner and the audit know formats only through this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
@@ -30,6 +30,11 @@ FINISH = Decision("finish", Finished)
 Wanted = Question | Decision | CheckLink
 
 
+class Foreseen(Struct, frozen=True):
+    question: Question
+    prompt_characters: int
+
+
 class Format(Protocol[State]):
     name: str
     edition: int
@@ -51,6 +56,10 @@ class Format(Protocol[State]):
 
     def questions(self, debate: Debate[State]) -> Sequence[Question]:
         """Every question that has been called for so far, settled or not. Never reads text."""
+        ...
+
+    def forecast(self, debate: Debate[State], words: Words) -> Iterable[Foreseen]:
+        """The most calls that are still to come, if none needs making again."""
         ...
 
     def because_of(self, debate: Debate[State], question: Question) -> Sequence[int]:

@@ -20,7 +20,8 @@ WORDS = {
     "pt": """
         a à agora água ainda além algum alguns ano anos antes ao aos apenas após aqui as às assim
         até autocarro autocarros bairro bairros bem cada calçada caro casa casas chuva cidade
-        cidades coisa com comboio comboios comida como contra crianças custo da dar das de dela dele
+        cidades coisa com comboio comboios comida como contra creche creches
+        crianças custo da dar das de dela dele
         deles demais dentro depois desde desemprego deve devem dia dias diminuir dinheiro do dois
         dos duas durante e é ela elas ele eles em enquanto entre escola escolas essa esse esta está
         estão este eu falta faltam fazer faz fica ficam foi fora foram governo ha há
@@ -64,13 +65,24 @@ WORDS = {
     """,
 }
 
-# For words in no list.
-SPELLINGS = {
-    "en": r"[kw]|th|sh|ght|ee[dpt]|oo[dklmt]|\w\w(?:ing|ings|ed|ly|ty|ness|age|ages)$|tions?$",
-    "pt": r"[ãõ]|ç[aouõã]|[aeiou][nl]h[aeiouã]|[êô]|\w\wdades?$|ge(?:m|ns)$|eir[oa]s?$"
-    r"|[áíé]ve(?:l|is)$|\w\w\w[ae]m$|ári[oa]s?$|[aiu]c(?:ao|oes)$",
-    "es": r"ñ|[cs]i[oó]n(?:es)?$|\w\wdad(?:es)?$|mientos?$|ajes?$",
-    "fr": r"[èùœî]|eaux?$|eux$|ées?$|tions?$|\w\wages?$",
-    "de": r"[kwäöüß]|sch|ung(?:en)?$",
-    "it": r"zion[ei]$|\w\wtà$|gli",
-}
+LOANWORDS = "app apps delivery fake internet marketing news online phishing shopping software wifi"
+
+# For a word in no list: spellings that only some of the languages have. The first match counts.
+SPELLINGS = (
+    ("pt", r"[ãõ]|ç[aouõã]|[aeiou][nl]h[aeiouã]|ge(?:m|ns)$|eir[oa]s?$|ém$|[aiu]c(?:ao|oes)$"),
+    ("pt", r"[áíé]ve(?:l|is)$|[áéêôó]\w{1,2}i[oa]s?$|\w\w[aé]is$|\w\wdade$"),
+    ("es", r"ñ|[cs]i[oó]n$|ciones$|\w\wdad$|mientos?$|ajes?$|í[a]s?$"),
+    ("de", r"[äöüß]|sch|\w\wung(?:en)?$"),
+    ("it", r"zion[ei]$|\w\wtà$|gli"),
+    ("fr", r"[èùœî]|eaux?$|eux$|ées?$"),
+    ("pt fr", r"[êôç]"),
+    ("pt es", r"[áíóú]"),
+    ("pt es fr", r"é"),
+    ("en de", r"[kw]|th|sh|ght|ee|oo[^pr]|\w\w(?:ings?|ed|ness)$|[^aeiou]y$"),
+    ("en fr de", r"[bcdfghptx]s?$|[lmr]s$|tions?$|ph|y|\w\wages?$"),
+    ("en fr de it", r"bb|dd|ff|gg|mm|nn|pp|tt|zz|^s[cpt]"),
+    ("es", r"(?:[^qg]ue|ie)\w+[aeo]s?$"),
+    ("pt it", r"ss\w*[ao]s?$"),
+    ("en es fr de it", r"ll|n$"),
+    ("pt", r"\w\w\w[aeio]m$(?<!blem)(?<!stem)(?<!gram)(?<!dom)|\w\w(?:ou|eu|iu)$"),
+)

@@ -36,12 +36,12 @@ _EXPLANATIONS = {
     LinkVerdict.NOT_HTTPS: "it is not https",
     LinkVerdict.MALFORMED: "it is not a well-formed link",
     LinkVerdict.WITHHELD: "its text is withheld",
-    LinkVerdict.NOT_PUBLIC: "it is not at a public address",
+    LinkVerdict.NOT_PUBLIC: "it is not at a public address on the usual port",
     LinkVerdict.OFF_SITE: "it redirects off its site",
     LinkVerdict.TOO_SLOW: "it did not answer in time",
     LinkVerdict.TOO_LARGE: "it is over the limit of 8 MB",
     LinkVerdict.UNREACHABLE: "it could not be reached",
-    LinkVerdict.ERROR: "its server answered with an error",
+    LinkVerdict.ERROR: "its server gave an error, or only redirects",
 }
 
 

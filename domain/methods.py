@@ -87,6 +87,8 @@ def _check_template(what: str, template: str, slots: Slots) -> None:
         if slot not in known:
             raise Refused(f"{what} has the unknown slot {{{{{slot}}}}}. Its slots: {listed}.")
     for slot in known:
+        if slot in slots.optional and re.search(rf"(?<!\{{)\{{{slot}\}}", template):
+            raise Refused(f"{what} has {{{slot}}}. A slot needs two braces: {{{{{slot}}}}}.")
         if slot in slots.required and slot not in used:
             raise Refused(f"{what} is missing the slot {{{{{slot}}}}}. Add it.")
         if used.count(slot) > _MOST_USES:

@@ -21,6 +21,7 @@ RouteName = Literal[
 ]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
+_PAID = ("openrouter", "openai", "anthropic", "gemini", "xai", "workers-ai")
 _Words = Annotated[str, Meta(min_length=1, max_length=500)]
 _Count = Annotated[int, Meta(gt=0, le=100_000_000)]
 _Price = Annotated[float, Meta(ge=0, le=100_000)]
@@ -44,6 +45,19 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     private: bool = False
     price_in: _Price | None = None  # dollars for a million tokens
     price_out: _Price | None = None
+    api: Literal["chat", "responses"] | None = None  # which of OpenAI's protocols
+    schema: bool = False  # hold its answers to a schema, as small models need
+    command: _Words | None = None  # a command-line route's program
+    args: tuple[str, ...] | None = None  # and its flags, in place of ours
+    strangers: bool = False  # lets that program be sent a stranger's issue
+
+    @property
+    def is_paid(self) -> bool:
+        return self.route in _PAID
+
+    @property
+    def is_tool(self) -> bool:
+        return self.route.endswith("-cli")
 
     def cost(self, input_tokens: int, output_tokens: int) -> int | None:
         """Billionths of a dollar at the operator's prices, or None without them."""

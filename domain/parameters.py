@@ -44,8 +44,10 @@ def out_of_line(parameters: str, sampling: Sampling, model: Model) -> str | None
             is_right = value == (sampling.max_tokens if name in _ROOM else sampling.temperature)
         elif name == "model":
             is_right = value == model.model
+        elif name == "arguments" and model.args:
+            is_right = True  # the operator's own flags, which the seat shows too
         else:  # prose here would be a second prompt
-            is_right = len(str(value).split()) <= 1 or value in (model.model, model.host)
+            is_right = len(str(value).replace(model.model, "").split()) <= 1 or value == model.host
         if not is_right:
             return name
     return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Final
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +16,8 @@ class Ref(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 Part = str | Ref
+
+NO_MENTIONS: Final = "no-mentions.v1"
 
 _SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _decode_parts = msgspec.json.Decoder(list[Part]).decode
@@ -32,6 +35,14 @@ class Templates:
             value = slots[piece] if index % 2 else piece
             parts.extend([value] if isinstance(value, Part) else value)
         return parts
+
+
+def escaped(prompt: str, escape: str | None) -> str:
+    """Command-line tools read `@path` as a file to include, and a leading slash as a command."""
+    if escape is None:
+        return prompt
+    prompt = prompt.replace("@", "\N{FULLWIDTH COMMERCIAL AT}")
+    return re.sub(r"\A(\s*)/", "\\1\N{FULLWIDTH SOLIDUS}", prompt)
 
 
 def slots_of(template: str) -> list[str]:

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 
-from .amendments import Redacted
+from .amendments import Correction, Redacted
 from .errors import Refused
 from .escapes import decode_escapes
+from .events import AttemptEnded
 from .holdings import Holdings, Place
 from .limits import PHRASE_CHARACTERS
 from .texts import Draft, TextId
@@ -65,6 +66,13 @@ def of_phrase(holdings: Holdings, phrase: Phrase, found: Mapping[TextId, str]) -
                 f"The phrase is in a method's prompts, at position {holdings.positions[text]}. "
                 "Those cannot be redacted, since every audit needs them. Give a longer phrase."
             )
+    # An excerpt may end in the middle of the phrase, so it goes with the text that it quotes.
+    for text in holdings.texts.values():
+        entry = holdings.entries[holdings.positions[text.id]]
+        is_field = isinstance(entry.event, AttemptEnded | Correction)
+        quoted = {each for source in text.sources for each in holdings.with_copies(source)}
+        if not (is_field or text.id in holdings.redactions or quoted.isdisjoint(found)):
+            erasures[text.id] = None
     return erasures
 
 

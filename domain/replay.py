@@ -35,7 +35,7 @@ from .procedure import Ask, due, evolve, fold
 from .prompts import Templates
 from .reader import Reader
 from .remarks import remark_on
-from .roster import is_route_change, model_in
+from .roster import is_route_change, may_hear_strangers, model_in
 from .texts import SALT_BYTES, Draft, Text, TextId
 
 Opened = Callable[[TextId], tuple[bytes, str]]
@@ -72,6 +72,8 @@ class Replay:
                 self._outcome(entry, event)
             case Paused(reason=PauseReason.BLOCKED):
                 require(event in due(debate), "the debate paused, though no model was blocked")
+            case Paused(reason=PauseReason.RUN_BUDGET | PauseReason.DAILY_BUDGET, shortfall=short):
+                require(short and short.spent + short.needed > short.limit, "no budget was short")
             case Paused() | Resumed():
                 require(debate.status is not Status.STOPPED, "the debate had been stopped")
             case Stopped():
@@ -116,6 +118,9 @@ class Replay:
             f"the prompt for {question.model} is not the one that the method called for",
         )
         model = model_in(self.debate.seats[question.model].profile, self._words)
+        require(model.is_tool or not asked.escape, "the prompt was changed, and needed no change")
+        is_allowed = may_hear_strangers(model) or not self.debate.started.from_stranger
+        require(is_allowed, "a stranger's issue went to a command-line tool")
         sampling = sampling_for(self.debate, question, model)
         odd = out_of_line(self._words(asked.parameters), sampling, model)
         require(odd is None, f"the parameter {odd!r} does not follow from the method and the seat")
@@ -123,6 +128,7 @@ class Replay:
     def _outcome(self, entry: Entry, ended: AttemptEnded) -> None:
         asked = self.debate.inquiry(ended.question).open
         require(asked and asked.attempt == ended.attempt, "this is the outcome of no open ask")
+        require((ended.usage.cost or 0) >= 0, "its cost is negative")
         match ended:
             case Answered():
                 self._reading(entry, ended)

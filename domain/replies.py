@@ -12,6 +12,7 @@ class Usage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
     cost: int | None = None  # billionths of a dollar
+    reasoning_apart: bool = False  # the output leaves the reasoning out, though both are paid for
 
 
 class Receipt(Struct, frozen=True):
@@ -27,6 +28,7 @@ class Reply(Struct, frozen=True, kw_only=True):
     text: str | None = None  # beside a failure, whatever arrived before it
     reasoning: str | None = None
     error: str | None = None  # may name the account, so it is never public
+    message: str | None = None  # the sentence in that error
     wait_hint: int | None = None  # microseconds
     usage: Usage = Usage()
     receipt: Receipt = Receipt()

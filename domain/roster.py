@@ -1,10 +1,12 @@
 """How a model is described in the log, and what counts as the same model."""
 
+from collections.abc import Mapping
 from pathlib import PureWindowsPath
 
 import msgspec
 from msgspec.structs import replace
 
+from .errors import Refused
 from .events import Seat
 from .models import Model
 from .texts import Draft, TextId, Words
@@ -18,7 +20,27 @@ def _public(model: Model) -> Model:
     """Without what would describe the operator's machine or account."""
     path = PureWindowsPath(model.model)  # understands both kinds of separator
     on_disk = model.route == "local" and (path.anchor or model.model.startswith(("~", ".")))
-    return replace(model, model=path.name if on_disk else model.model, base_url=None, key_env=None)
+    return replace(
+        model,
+        model=path.name if on_disk else model.model,
+        base_url=None,
+        key_env=None,
+        command=None,
+    )
+
+
+def may_hear_strangers(model: Model) -> bool:
+    """A command-line tool runs on the operator's machine, where a hostile prompt can do harm."""
+    return model.strangers or not model.is_tool
+
+
+def refuse_strangers(models: Mapping[str, Model]) -> None:
+    for key, model in models.items():
+        if not may_hear_strangers(model):
+            raise Refused(
+                f"{key} runs a tool on this machine, so it is not sent a stranger's issue. "
+                "To allow that, set strangers = true on it."
+            )
 
 
 def model_in(text: TextId, words: Words) -> Model:

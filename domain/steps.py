@@ -19,9 +19,6 @@ from .readings import CannotRead, Reading, ReadingNotes, Unreadable
 from .replies import Receipt, Reply, Usage
 from .texts import Draft, TextId, Words
 
-_CHARACTERS_PER_TOKEN = 3
-_LIKELY_OUTPUT_TOKENS = 4_000
-
 
 def templates_of(debate: Debate, words: Words) -> Templates:
     return Templates(source_of(debate.started.method, words).prompts[debate.started.language])
@@ -39,11 +36,6 @@ def prompt_for(debate: Debate, question: Question, templates: Templates, draft: 
     """A retry names the prompt of the first attempt."""
     earlier = debate.inquiry(question).prompt
     return earlier or add_parts(draft, format_of(debate).prompt(debate, question, templates))
-
-
-def likely_cost(model: Model, prompt: str, max_tokens: int) -> int:
-    input_tokens = len(prompt) // _CHARACTERS_PER_TOKEN
-    return model.cost(input_tokens, min(max_tokens, _LIKELY_OUTPUT_TOKENS)) or 0
 
 
 def reading_of(debate: Debate, question: Question, reader: Reader, words: Words) -> Reading:
@@ -106,9 +98,16 @@ def priced(reply: Reply, model: Model, reserved: int) -> Reply:
     usage, failure = reply.usage, reply.failure
     if usage.cost is not None:
         return reply
-    if usage.input_tokens is not None and usage.output_tokens is not None:
-        cost = model.cost(usage.input_tokens, usage.output_tokens)
-    elif failure is None or failure.outcome not in (Outcome.SITE, Outcome.CONFIG):
+    # A stream that broke has reported only its first few tokens.
+    is_counted = failure not in (Cause.TIMEOUT, Cause.SERVER_ERROR, Cause.TOO_LARGE)
+    if (
+        is_counted
+        and usage.input_tokens is not None
+        and (usage.output_tokens is not None or usage.reasoning_apart)
+    ):
+        extra = (usage.reasoning_tokens or 0) * usage.reasoning_apart
+        cost = model.cost(usage.input_tokens, (usage.output_tokens or 0) + extra)
+    elif failure is None or reply.text or failure.outcome not in (Outcome.SITE, Outcome.CONFIG):
         cost = reserved or None  # the model ran, and may have been paid for
     else:
         cost = None

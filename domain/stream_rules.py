@@ -20,6 +20,7 @@ from .events import (
     LogOpened,
     Method,
     MethodAdopted,
+    ModelChecked,
     ModelSeated,
     RouteChanged,
     Seat,
@@ -38,6 +39,7 @@ _STREAM_OF: dict[type[Event], str] = {
     LogOpened: SITE,
     KeyAdopted: SITE,
     ModelSeated: ROSTER,
+    ModelChecked: ROSTER,
     MethodAdopted: METHODS,
 }
 SPANNING: tuple[type[Event], ...] = (
@@ -80,6 +82,8 @@ class SiteRules:
                 self.shared |= {event.seat.profile, event.seat.settings}
             case MethodAdopted():
                 self._adoption(event)
+            case ModelChecked():
+                require((event.usage.cost or 0) >= 0, "a cost is negative")
             case BatchPlanned():
                 self._batch(event)
             case _:

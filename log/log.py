@@ -124,6 +124,11 @@ class Log:
                     erased=[text for redaction in redactions for text in redaction.erased],
                 )
 
+    @contextmanager
+    def rehearsal(self) -> Generator["Transaction"]:
+        """A transaction that is never written."""
+        yield Transaction(self)
+
     def copy_in(self, events: Sequence[EventRow], texts: Sequence[TextRow]) -> None:
         """Append another log's rows byte for byte, so that it can be audited here."""
         stored = [StoredEvent(row.stream, row.version, row.topic, row.state) for row in events]
@@ -200,8 +205,14 @@ class Transaction:
         return next(pending, None) or self.log.last(*types)
 
     def words(self, text: TextId) -> str:
-        pending = (new for texts in self.texts.values() for new in texts if new.text.id == text)
+        latest_first = (new for texts in reversed(self.texts.values()) for new in texts)
+        pending = (new for new in latest_first if new.text.id == text)
         return new.body.decode() if (new := next(pending, None)) else self.log.words(text)
+
+    def now(self) -> int:
+        """A clock that is set back reorders nothing."""
+        previous = self.entries[-1] if self.entries else self._head
+        return max(now(), previous.at if previous else 0)
 
     def append(self, stream: str, event: Event, draft: Draft | None = None) -> Entry:
         previous = self.entries[-1] if self.entries else self._head
@@ -212,7 +223,7 @@ class Transaction:
             position=previous.position + 1 if previous else 1,
             stream=stream,
             version=(self._versions.get(stream) or self.log.version(stream)) + 1,
-            at=max(now(), previous.at if previous else 0),  # a clock set back reorders nothing
+            at=self.now(),
             event=event,
             texts=tuple(new.text for new in texts),
         )

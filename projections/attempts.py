@@ -17,6 +17,7 @@ from ..domain.formats import format_of
 from ..domain.inquiries import SECOND
 from ..domain.models import Model
 from ..domain.procedure import walk
+from ..domain.prompts import escaped
 from ..domain.readings import ReadingNotes, Unreadable
 from ..domain.replies import Receipt
 from .decisions import corrected_by
@@ -59,7 +60,8 @@ def _attempt(
         turn=asked.question.turn,
         second_question=asked.question.again,
         attempt=asked.attempt,
-        prompt=gate.prompt(asked.prompt),
+        prompt=(prompt := gate.prompt(asked.prompt)) and escaped(prompt, asked.escape),
+        escape=asked.escape,
         parameters=gate.json(asked.parameters, dict[str, Any]),
         reasoning=gate.text(ended.reasoning),
         served_host=receipt.served_host,

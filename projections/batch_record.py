@@ -57,6 +57,6 @@ def batch_markdown(record: BatchRecord) -> str:
         *markdown.section(
             "## Scoreboard", *VIEWS[record.format].totals_markdown(record.scoreboard)
         ),
-        *markdown.section("## Decisions", markdown.decisions(record.decisions)),
+        *markdown.section("## Decisions", markdown.decisions(record.decisions, named=True)),
     ]
     return "\n".join(["\n\n".join(blocks) + "\n", *map(to_markdown, record.debates)])

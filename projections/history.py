@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from ..domain.batches import PREFIX
 from ..domain.debate import Debate
 from ..domain.errors import Refused
 from ..domain.events import LABEL_PATTERN, DebateStarted, Entry
@@ -39,7 +40,12 @@ def load(log: Log, debate_id: str, at: int | None = None) -> History:
     name = debate_id.strip().lower()
     entries = log.stream(name) if re.match(LABEL_PATTERN, name) else []
     if not entries or not isinstance(entries[0].event, DebateStarted):
-        raise Refused(f"There is no debate {debate_id!r}. `onrecord list` shows their ids.")
+        hint = (
+            "For a batch, use --batch."
+            if name.startswith(PREFIX)
+            else "`onrecord list` shows their ids."
+        )
+        raise Refused(f"There is no debate {debate_id!r}. {hint}")
     if at is not None:
         if at < entries[0].position:
             raise Refused(f"{name} began at position {entries[0].position}, after {at}.")

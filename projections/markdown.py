@@ -88,9 +88,11 @@ def _unanswered(record: Record) -> str:
     )
 
 
-def decisions(entries: Sequence[Decided]) -> str:
+def decisions(entries: Sequence[Decided], *, named: bool = False) -> str:
     return bullets(
-        f"Position {each.position}, {readable_time(each.at)}: {inline(' '.join(each.sentences()))}"
+        f"Position {each.position}, {readable_time(each.at)}"
+        f"{f', {each.debate_id}' if named and each.debate_id else ''}: "
+        f"{inline(' '.join(each.sentences()))}"
         for each in entries
     )
 

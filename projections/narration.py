@@ -22,6 +22,7 @@ from ..domain.events import (
     KeyAdopted,
     LogOpened,
     MethodAdopted,
+    ModelChecked,
     ModelExcused,
     ModelSeated,
     Paused,
@@ -38,12 +39,14 @@ from ..domain.readings import Unreadable, Voided
 from ..domain.texts import TextId
 from .gate import WITHHELD, Gate
 from .views import VIEWS
-from .words import counted, listed, sentence
+from .words import counted, dollars, listed, sentence, usd
 
 _PAUSES = {
     PauseReason.BLOCKED: "",
     PauseReason.INTERRUPTED: "the run was interrupted",
     PauseReason.REDACTION: "an operator is redacting a text",
+    PauseReason.RUN_BUDGET: "the run's budget",
+    PauseReason.DAILY_BUDGET: "the daily budget",
 }
 
 
@@ -68,7 +71,7 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
         case Noted():
             return f"{said(event.by)} noted: {said(event.text)}"
         case Amendment():
-            did = _amended(event, debate, gate)
+            did = _amended(event, entry.stream, debate, gate)
             return f"{said(event.by)} {did}. Reason: {sentence(said(event.reason))}"
         case ModelSeated():
             return f"{said(event.by)} seated {event.model} as {_seat(event.seat, gate)}."
@@ -94,8 +97,9 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
             once_more = " once more" if question.again else ""
             return f"Asked {question.model} to {question.step}{once_more}{again}."
         case Paused():
-            causes = [f"{model}: {cause.explanation}" for model, cause in event.blocked.items()]
-            return f"Paused: {'; '.join(causes) or _PAUSES[event.reason]}."
+            return f"Paused: {why_paused(event)}."
+        case ModelChecked():
+            return f"Tried the route of {event.model}, for {dollars(usd(event.usage.cost or 0))}."
         case Resumed():
             return f"{said(event.by)} resumed the debate."
         case RouteChanged():
@@ -114,7 +118,18 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
             return _within(entry, debate, gate)
 
 
-def _amended(event: Amendment, debate: Debate | None, gate: Gate) -> str:
+def why_paused(paused: Paused) -> str:
+    if short := paused.shortfall:
+        limit, spent, needed = (dollars(usd(x)) for x in (short.limit, short.spent, short.needed))
+        return (
+            f"{_PAUSES[paused.reason]} of {limit} would be passed. {spent} is spent or reserved, "
+            f"and the next ask needs about {needed}"
+        )
+    causes = [f"{model}: {cause.explanation}" for model, cause in paused.blocked.items()]
+    return "; ".join(causes) or _PAUSES[paused.reason]
+
+
+def _amended(event: Amendment, stream: str, debate: Debate | None, gate: Gate) -> str:
     match event:
         case ReadingCorrected(question=question, reading=Voided()):
             return (
@@ -126,7 +141,7 @@ def _amended(event: Amendment, debate: Debate | None, gate: Gate) -> str:
             return f"corrected the reading at position {event.target}: {question.model} {read}"
         case BatchCounted():
             return (
-                "counted the batch again" if event.counted else "left the batch out of the totals"
+                f"counted {stream} again" if event.counted else f"left {stream} out of the totals"
             )
         case EntryCorrected():
             return f"corrected position {event.target}"

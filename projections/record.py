@@ -46,6 +46,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     second_question: bool
     attempt: int
     prompt: str | None
+    escape: str | None  # the change that its route needed, which the prompt here has had
     parameters: dict[str, Any] | None
     outcome: Outcome
     cause: Cause | None
@@ -87,6 +88,7 @@ class Blocked(Struct, frozen=True):
 
 class Pause(Struct, frozen=True):
     reason: str
+    explanation: str
     blocked: list[Blocked]
 
 

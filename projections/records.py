@@ -20,6 +20,7 @@ from .attempts import attempts_of
 from .decisions import DECISIONS, decisions_of
 from .gate import Gate
 from .history import History
+from .narration import why_paused
 from .record import (
     Blocked,
     MethodUsed,
@@ -85,7 +86,7 @@ def pause_of(debate: Debate) -> Pause | None:
         return None
     causes = debate.pause.blocked.items()
     blocked = [Blocked(model, cause, cause.explanation, cause.remedy) for model, cause in causes]
-    return Pause(debate.pause.reason, blocked)
+    return Pause(debate.pause.reason, why_paused(debate.pause), blocked)
 
 
 def _participant(debate: Debate, key: str, gate: Gate) -> Participant:

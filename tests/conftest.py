@@ -16,9 +16,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch):
-    for name in ("ONRECORD_HOME", "ONRECORD_DATABASE_URL", "FORCE_COLOR"):
+    for name in ("ONRECORD_HOME", "ONRECORD_DATABASE_URL", "FORCE_COLOR", "CLOUDFLARE_ACCOUNT_ID"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+    for name in ("OPENROUTER", "OPENAI", "ANTHROPIC", "GOOGLE", "XAI"):
+        monkeypatch.setenv(f"{name}_API_KEY", KEY)
+    monkeypatch.setenv("CLOUDFLARE_API_TOKEN", KEY)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 

@@ -1,9 +1,9 @@
 """What every route offers the runner."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from contextlib import AbstractAsyncContextManager
+from typing import Any, Literal, Protocol
 
-import anyio
 from msgspec import Struct
 
 from ...domain.parameters import Sampling
@@ -28,8 +28,15 @@ OnPreparing = Callable[[Preparing], None]
 class Route(Protocol):
     """One model behind one route. Building it raises `Refused` if it could never work."""
 
-    slots: anyio.CapacityLimiter
-    """Held from before an ask is logged until its reply is in."""
+    @property
+    def slots(self) -> AbstractAsyncContextManager[None]:
+        """Held from before an ask is logged until its reply is in."""
+        ...
+
+    @property
+    def escape(self) -> Literal["no-mentions.v1"] | None:
+        """The change that prompts need on this route."""
+        ...
 
     async def prepare(self, report: OnPreparing) -> None:
         """Do any slow set-up, before anything is logged. Raises `Refused` with the fix."""

@@ -1,61 +1,80 @@
-"""The `compatible` route: any server that speaks OpenAI's chat completions."""
+"""The routes that speak OpenAI's protocols: `compatible`, `openai`, `xai` and `workers-ai`."""
 
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 
-import anyio
+import httpx
 
 from ...domain.errors import Refused
-from ...domain.failures import Cause
-from ...domain.models import Model
-from ...domain.replies import Reply
 from . import http
-from .base import OnPreparing, Request
+from .api_route import ApiRoute, given
+from .base import Request
 from .chat_wire import ChatAssembly
-from .clients import Clients
-
-_CONCURRENCY = 16
-_CHARACTERS_PER_TOKEN = 4
+from .responses_wire import ResponsesAssembly
+from .wire import Assembly
 
 
-class ChatRoute:
-    base_url: ClassVar[str | None] = None
-    headers: ClassVar[Mapping[str, str]] = {}
-    keeps_private: ClassVar[bool] = False
+class ChatRoute(ApiRoute):
+    room: ClassVar[str] = "max_tokens"
 
-    def __init__(self, model: Model, key: str | None, clients: Clients) -> None:
-        base_url = model.base_url or self.base_url
-        if base_url is None:
-            raise Refused('its route needs a base_url, such as "http://localhost:8080/v1". Add it.')
-        if model.private and not self.keeps_private:
-            raise Refused("its route cannot ask a host to keep no prompts. Remove private.")
-        self._model = model
-        self._url = http.endpoint(base_url, "/chat/completions")
-        self._headers = {**self.headers, **({"Authorization": f"Bearer {key}"} if key else {})}
-        self._clients = clients
-        self.slots = anyio.CapacityLimiter(model.concurrency or _CONCURRENCY)
+    @property
+    def _uses_responses(self) -> bool:
+        return self.model.api == "responses"
 
-    async def prepare(self, report: OnPreparing) -> None:
-        with self._clients.lend(self._url):
-            pass  # bad proxy or certificate settings fail here, before anything is logged
+    def url(self, base_url: str | None) -> httpx.URL:
+        return http.endpoint(
+            base_url, "/responses" if self._uses_responses else "/chat/completions"
+        )
+
+    def assembly(self) -> Assembly:
+        return ResponsesAssembly() if self._uses_responses else ChatAssembly()
 
     def parameters(self, request: Request) -> Mapping[str, Any]:
-        sampling = {} if request.temperature is None else {"temperature": request.temperature}
-        return {"model": self._model.model, "stream": True, **sampling, **self._dialect(request)}
-
-    def _dialect(self, request: Request) -> Mapping[str, Any]:
-        effort = {"reasoning_effort": self._model.effort} if self._model.effort else {}
-        usage = {"stream_options": {"include_usage": True}}
-        return {"max_tokens": request.max_tokens, **usage, **effort}
-
-    async def send(self, request: Request) -> Reply:
-        context = self._model.context
-        # Some servers cut a long prompt and say nothing.
-        if context and len(request.prompt) > context * _CHARACTERS_PER_TOKEN:
-            return Reply(failure=Cause.PROMPT_TOO_LONG)
-        messages = [{"role": "user", "content": request.prompt}]
-        body = {**self.parameters(request), "messages": messages}
-        with self._clients.lend(self._url) as client:
-            return await http.post(
-                client, self._url, self._headers, body, self._model.timeout_s, ChatAssembly()
+        shared = given(model=self.model.model, stream=True, temperature=request.temperature)
+        schema = self.schema(request)
+        named = {"name": "answer", "schema": schema}
+        if self._uses_responses:
+            return shared | given(
+                max_output_tokens=request.max_tokens,
+                store=False,  # or the provider keeps the conversation
+                reasoning=given(effort=self.model.effort),
+                text=schema and {"format": {"type": "json_schema", **named}},
             )
+        constraint = schema and {"type": "json_schema", "json_schema": named}
+        return shared | given(
+            **{self.room: request.max_tokens}, response_format=constraint, **self.dialect()
+        )
+
+    def dialect(self) -> Mapping[str, Any]:
+        return {"stream_options": {"include_usage": True}, "reasoning_effort": self.model.effort}
+
+    def body(self, request: Request) -> Mapping[str, Any]:
+        if self._uses_responses:
+            return {**self.parameters(request), "input": request.prompt}
+        return super().body(request)
+
+
+class OpenAiRoute(ChatRoute):
+    base_url = "https://api.openai.com/v1"
+    room = "max_completion_tokens"  # reasoning models refuse max_tokens
+
+
+class XaiRoute(ChatRoute):
+    base_url = "https://api.x.ai/v1"
+    room = "max_completion_tokens"
+    efforts: ClassVar[Collection[str]] = ("none", "low", "medium", "high", "xhigh")
+
+
+class WorkersAiRoute(ChatRoute):
+    base_url = "https://api.cloudflare.com/client/v4"
+
+    def url(self, base_url: str | None) -> httpx.URL:
+        base_url = (base_url or "").strip().rstrip("/")
+        if base_url.endswith("/client/v4"):
+            account = os.environ.get("CLOUDFLARE_ACCOUNT_ID", "").strip()
+            if not re.fullmatch(r"[\w-]+", account, re.ASCII):
+                raise Refused("it needs your account. Set it: export CLOUDFLARE_ACCOUNT_ID=your-id")
+            base_url += f"/accounts/{account}/ai/v1"
+        return super().url(base_url)

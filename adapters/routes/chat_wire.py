@@ -1,50 +1,31 @@
-"""Responses in the chat completions protocol, streamed or whole."""
+"""Responses in OpenAI's chat completions protocol and its dialects."""
 
-import json
-from contextlib import suppress
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from ...domain.failures import Cause
-from ...domain.limits import RESPONSE_BYTES
-from ...domain.replies import Receipt, Reply, Usage
-from .classify import ProviderError, classify
-from .http import TooLarge
-
-_ERROR_CHARACTERS = 20_000
-_BY_FINISH = {"stop": None, "length": Cause.OUT_OF_ROOM, "content_filter": Cause.REFUSAL}
-
-_Tokens = Annotated[int, Meta(ge=0, le=10**10)] | None
-_Dollars = Annotated[float, Meta(ge=0, le=10**6)] | None
+from ...domain.replies import Usage
+from .classify import provider_error
+from .wire import Assembly, Dollars, Tokens, billionths, figures
 
 
 class _Details(Struct):
-    reasoning_tokens: _Tokens = None
-    upstream_inference_cost: _Dollars = None
+    reasoning_tokens: Tokens = None
+    upstream_inference_cost: Dollars = None
 
 
 class _Usage(Struct):
-    prompt_tokens: _Tokens = None
-    completion_tokens: _Tokens = None
+    prompt_tokens: Tokens = None
+    completion_tokens: Tokens = None
+    total_tokens: Tokens = None
     completion_tokens_details: _Details | None = None
-    cost: _Dollars = None
+    cost: Dollars = None
     is_byok: bool | None = None
     cost_details: _Details | None = None
-
-
-class _Metadata(Struct):
-    error_type: str | None = None
-    limit_source: str | None = None
-    reasons: Any = None
-
-
-class _Error(Struct):
-    message: str | None = None
-    code: int | str | None = None
-    type: str | None = None
-    metadata: _Metadata | None = None
+    cost_in_usd_ticks: Annotated[int, Meta(ge=0, le=10**16)] | None = None  # xAI's
 
 
 class _Part(Struct):
@@ -63,7 +44,7 @@ class _Choice(Struct):
     message: _Message | None = None
     delta: _Message | None = None
     finish_reason: str | None = None
-    error: _Error | str | None = None
+    error: Any = None
 
 
 class _Endpoint(Struct):
@@ -81,134 +62,45 @@ class _Routing(Struct):
 
 class _Document(Struct):
     choices: list[_Choice] | None = None
-    error: _Error | str | None = None
     model: str | None = None
     provider: str | None = None
-    # Read apart, so that an odd figure does not cost the answer.
     usage: Any = None
     openrouter_metadata: Any = None
 
 
-class ChatAssembly:
-    def __init__(self) -> None:
-        self._text: list[str] = []
-        self._reasoning: list[str] = []
-        self._refusal: list[str] = []
-        self._size = 0
-        self._finish: str | None = None
-        self._host: str | None = None
-        self._model: str | None = None
-        self._usage = Usage()
-        self._error: ProviderError | None = None
-        self._last = ""
+class ChatAssembly(Assembly):
+    finishes: ClassVar[Mapping[str, Cause | None]] = {
+        "stop": None,
+        "length": Cause.OUT_OF_ROOM,
+        "content_filter": Cause.REFUSAL,
+    }
 
-    def take(self, document: str) -> None:
-        if self._error is None:
-            self._last = document
-        try:
-            # Not msgspec's parser: a stream may split a surrogate pair between two events.
-            parsed = msgspec.convert(json.loads(document), _Document)
-        except (ValueError, RecursionError):
-            self._error = self._error or ProviderError()
-            return
-        self._model = parsed.model or self._model
-        self._host = parsed.provider or _selected_host(parsed.openrouter_metadata) or self._host
-        self._usage = _usage(parsed.usage) or self._usage
+    def read(self, document: dict[str, Any]) -> None:
+        parsed = msgspec.convert(document, _Document)
+        routing = figures(parsed.openrouter_metadata, _Routing) or _Routing()
+        selected = (each.provider for each in routing.endpoints.available if each.selected)
+        self.host = parsed.provider or next(selected, None) or self.host
+        self.model = parsed.model or self.model
+        if usage := figures(parsed.usage, _Usage):
+            self.usage = _usage(usage)
         choice = parsed.choices[0] if parsed.choices else _Choice()
-        self._finish = choice.finish_reason or self._finish
-        if error := parsed.error or choice.error:
-            self._error = self._error or _provider_error(error)
+        self.finish = choice.finish_reason or self.finish
+        self.error = self.error or provider_error({"error": choice.error})
         if message := choice.delta or choice.message:
-            self._take_words(message)
-
-    def _take_words(self, message: _Message) -> None:
-        content = message.content
-        if isinstance(content, list):
-            content = "".join(part.text or "" for part in content if part.type == "text")
-        for pieces, words in (
-            (self._text, content),
-            (self._reasoning, message.reasoning or message.reasoning_content),
-            (self._refusal, message.refusal),
-        ):
-            if words:
-                self._size += len(words.encode(errors="replace"))
-                if self._size > RESPONSE_BYTES:
-                    raise TooLarge
-                pieces.append(words)
-
-    def reply(self, status: int, broken_by: Cause | None) -> Reply:
-        failure = self._failure(status, broken_by)
-        explained = failure and (self._error or status >= 300 or not (self._text or self._finish))
-        return Reply(
-            failure=failure,
-            text=_whole(*self._text, *self._refusal),
-            reasoning=_whole(*self._reasoning),
-            error=_whole(self._last[:_ERROR_CHARACTERS]) if explained else None,
-            usage=self._usage,
-            receipt=Receipt(*(_whole(x or "") for x in (self._host, self._model, self._finish))),
-        )
-
-    def _failure(self, status: int, broken_by: Cause | None) -> Cause | None:
-        if not 200 <= status < 300:
-            return classify(status, self._error or ProviderError())
-        if broken_by is Cause.TOO_LARGE:
-            return broken_by
-        # An error may follow a length finish, and then only repeats it.
-        if ended_by := Cause.REFUSAL if self._refusal else _BY_FINISH.get(self._finish or ""):
-            return ended_by
-        if self._error:
-            return classify(status, self._error)
-        # An answer that finished is whole, even if the connection then broke.
-        return None if self._finish == "stop" else broken_by or Cause.SERVER_ERROR
+            content = message.content
+            if isinstance(content, list):
+                content = "".join(part.text or "" for part in content if part.type == "text")
+            reasoning = message.reasoning or message.reasoning_content
+            self.add(text=content, reasoning=reasoning, refusal=message.refusal)
 
 
-def _whole(*pieces: str) -> str | None:
-    """Joins surrogate pairs, and replaces a lone half, which could not be stored."""
-    return (
-        "".join(pieces).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace") or None
-    )
-
-
-def _usage(reported: object) -> Usage | None:
-    if not reported:
-        return None
-    try:
-        usage = msgspec.convert(reported, _Usage, strict=False)
-    except ValueError:
-        return None
-    cost = usage.cost
+def _usage(usage: _Usage) -> Usage:
+    cost, given, made = usage.cost, usage.prompt_tokens, usage.completion_tokens
     if usage.is_byok and usage.cost_details:  # then `cost` is only OpenRouter's fee
         cost = (cost or 0) + (usage.cost_details.upstream_inference_cost or 0)
-    return Usage(
-        usage.prompt_tokens,
-        usage.completion_tokens,
-        (usage.completion_tokens_details or _Details()).reasoning_tokens,
-        None if cost is None else round(cost * 10**9),
-    )
-
-
-def _selected_host(metadata: object) -> str | None:
-    if metadata:
-        with suppress(ValueError):
-            available = msgspec.convert(metadata, _Routing).endpoints.available
-            return next((each.provider for each in available if each.selected), None)
-    return None
-
-
-def _provider_error(error: _Error | str) -> ProviderError:
-    if isinstance(error, str):
-        return ProviderError(message=error)
-    metadata = error.metadata or _Metadata()
-    signals = (
-        metadata.limit_source,
-        "moderation" if metadata.reasons else None,
-        metadata.error_type,
-        error.code,
-        error.type,
-        "spent_budget" if metadata.limit_source else None,
-    )
-    return ProviderError(
-        error.code if isinstance(error.code, int) else None,
-        tuple(each for each in signals if isinstance(each, str)),
-        error.message or "",
-    )
+    if usage.cost_in_usd_ticks is not None:
+        cost = usage.cost_in_usd_ticks / 10**10
+    reasoning = (usage.completion_tokens_details or _Details()).reasoning_tokens
+    # xAI leaves reasoning out of the completion's count, which its total shows.
+    apart = bool(reasoning) and usage.total_tokens == (given or 0) + (made or 0) + (reasoning or 0)
+    return Usage(given, made, reasoning, billionths(cost), apart)

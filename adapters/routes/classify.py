@@ -3,39 +3,55 @@
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...domain.failures import Cause
 from ...domain.inquiries import SECOND
+from ...domain.reader import as_list, as_object
+from ...domain.replies import Reply
 
 _LONGEST_HINT_S = 365 * 86_400
 
 _BY_SIGNAL = {
     signal: cause
     for cause, signals in {
-        Cause.RATE_LIMIT: "openrouter_in_flight_budget rate_limit_exceeded slow_down",
+        Cause.RATE_LIMIT: "openrouter_in_flight_budget rate_limit_exceeded slow_down "
+        "cloudflare_3040",
         Cause.OUTAGE: "provider_overloaded overloaded_error unavailable_error",
-        Cause.KEY: "authentication invalid_api_key",
+        Cause.KEY: "authentication authentication_error invalid_api_key API_KEY_INVALID",
         Cause.CREDIT: "payment_required token_limit_exceeded insufficient_quota spent_budget "
-        "credit_balance_exhausted organization_spend_limit_exceeded "
-        "project_spend_limit_exceeded organization_usage_limit_exceeded",
+        "credit_balance_exhausted organization_spend_limit_exceeded billing_error "
+        "project_spend_limit_exceeded organization_usage_limit_exceeded "
+        "enforced_spend_limit_reached daily_quota cloudflare_3036",
         Cause.REFUSAL: "content_policy_violation refusal content_filter moderation",
         Cause.OUT_OF_ROOM: "max_tokens_exceeded",
         Cause.PROMPT_TOO_LONG: "context_length_exceeded exceed_context_size_error "
-        "string_too_long payload_too_large",
-        Cause.BAD_REQUEST: "model_not_found",
+        "string_too_long payload_too_large cloudflare_3006",
+        Cause.TIMEOUT: "timeout_error cloudflare_3007",
+        Cause.USED_TOOL: "used_tool",
+        Cause.BAD_REQUEST: "model_not_found cloudflare_5007 cloudflare_3042",
     }.items()
     for signal in signals.split()
 }
 _BY_MESSAGE = {
-    Cause.ROUTING: re.compile("^No (endpoints found|allowed providers)"),
-    Cause.PROMPT_TOO_LONG: re.compile("maximum context length|prompt is too long"),
-    Cause.KEY: re.compile("^Incorrect API key"),
-    Cause.BAD_REQUEST: re.compile("not available in your (region|country)"),
+    Cause.ROUTING: "^No (endpoints found|allowed providers)",
+    Cause.PROMPT_TOO_LONG: "maximum (context|prompt) length|prompt (is )?too long"
+    "|exceeds the (maximum )?(context length|number of tokens)|exceeds the context window",
+    Cause.KEY: "^Incorrect API key|not logged in|please (run /login|log in|sign in)"
+    "|401 Unauthorized",
+    Cause.CREDIT: "usage limit|credit balance is too low|credits are depleted"
+    "|used all available credits|hit your limit",
+    Cause.REFUSAL: "Content violates usage guidelines",
+    Cause.BAD_REQUEST: "not available in your (region|country)"
+    "|(unknown|unrecognized|unexpected) (option|flag|argument)",
 }
+# For an error inside a stream, whose own status was 200.
+_STATUS_OF = {"rate_limit_error": 429, "permission_error": 403, "invalid_request_error": 400}
 _BY_STATUS = {
     401: Cause.KEY,
     402: Cause.CREDIT,
@@ -54,13 +70,62 @@ class ProviderError(Struct, frozen=True):
     status: int | None = None  # as the body gives it
     signals: tuple[str, ...] = ()  # its types and codes, the most exact first
     message: str = ""
+    wait_hint: int | None = None
+
+
+def provider_error(document: Mapping[str, Any]) -> ProviderError | None:
+    """The error in a body or a stream's event, in any of the shapes that providers use."""
+    cloudflare = as_list(document.get("errors")) or [None]
+    is_flat = "error" in (document.get("type"), document.get("object"))
+    given = document.get("error") or as_object(cloudflare[0]) or (document if is_flat else None)
+    if isinstance(given, str):
+        return ProviderError(message=given)
+    if not (error := as_object(given)):
+        return None
+    code, message = error.get("code"), error.get("message")
+    signals = (signal for signal in _signals(error) if isinstance(signal, str))
+    delays = (str(detail.get("retryDelay", "")).removesuffix("s") for detail in _details(error))
+    return ProviderError(
+        code if type(code) is int and code < 600 else _STATUS_OF.get(str(error.get("type"))),
+        tuple(signals),
+        message if isinstance(message, str) else "",
+        next((hint for each in delays if (hint := wait_hint({"retry-after": each}))), None),
+    )
+
+
+def _details(error: Mapping[str, Any]) -> list[dict[str, Any]]:
+    details = as_list(error.get("details")) or [error.get("details")]
+    return list(filter(None, map(as_object, details)))
+
+
+def _signals(error: Mapping[str, Any]) -> Iterator[object]:
+    metadata = as_object(error.get("metadata")) or {}
+    yield metadata.get("limit_source")
+    yield metadata.get("reasons") and "moderation"
+    yield metadata.get("error_type")
+    for detail in _details(error):
+        yield from (detail.get("error_code"), detail.get("reason"))
+        yield "PerDay" in str(detail.get("violations")) and "daily_quota"
+    # A type of "no money" outranks a code of "too fast".
+    yield error.get("type") == "insufficient_quota" and "insufficient_quota"
+    yield from (error.get("code"), f"cloudflare_{error.get('code')}", error.get("type"))
+    yield metadata.get("limit_source") and "spent_budget"
+
+
+def heeding(should_retry: str | None, reply: Reply) -> Reply:
+    """Anthropic and OpenAI may say in a header whether asking again can help."""
+    if should_retry == "true" and reply.failure is Cause.BAD_REQUEST:
+        return replace(reply, failure=Cause.OUTAGE)
+    if should_retry == "false" and reply.failure in (Cause.RATE_LIMIT, Cause.OUTAGE):
+        return replace(reply, wait_hint=_LONGEST_HINT_S * SECOND)
+    return reply
 
 
 def classify(http_status: int, error: ProviderError) -> Cause:
     if cause := next(filter(None, map(_BY_SIGNAL.get, error.signals)), None):
         return cause
     for cause, pattern in _BY_MESSAGE.items():
-        if pattern.search(error.message):
+        if re.search(pattern, error.message, re.IGNORECASE):
             return cause
     status = (error.status or 500) if 200 <= http_status < 300 else http_status
     rejected = 300 <= status < 500

@@ -1,7 +1,7 @@
 """One streamed POST to a provider, under a deadline and a size limit."""
 
 from collections.abc import AsyncIterator, Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import anyio
 import httpx
@@ -13,7 +13,8 @@ from ...domain.errors import Refused
 from ...domain.failures import Cause
 from ...domain.limits import RESPONSE_BYTES
 from ...domain.replies import Reply
-from .classify import wait_hint
+from .classify import heeding, wait_hint
+from .wire import Assembly, TooLarge
 
 _EVENT_STREAM = "text/event-stream"
 _CONNECT_S = 30.0
@@ -22,21 +23,10 @@ _LINGER_S = 0.05
 _STREAM_BYTES = 8 * RESPONSE_BYTES
 
 
-class TooLarge(Exception):
-    pass
-
-
-class Assembly(Protocol):
-    """Builds a reply from one protocol's response."""
-
-    def take(self, document: str) -> None:
-        """One stream event, or a whole body. May raise `TooLarge`."""
-        ...
-
-    def reply(self, status: int, broken_by: Cause | None) -> Reply: ...
-
-
-def endpoint(base_url: str, path: str) -> httpx.URL:
+def endpoint(base_url: str | None, path: str) -> httpx.URL:
+    """The base may already end with the start of the path, such as `/v1`."""
+    if base_url is None:
+        raise Refused('its route needs a base_url, such as "http://localhost:8080/v1". Add it.')
     try:
         base = httpx.URL(base_url.strip())
     except httpx.InvalidURL as error:
@@ -45,7 +35,14 @@ def endpoint(base_url: str, path: str) -> httpx.URL:
         raise Refused("base_url must be an address such as http://localhost:8080/v1. Correct it.")
     if base.userinfo or base.query:
         raise Refused("base_url must not hold a password or a query. Use key_env for the key.")
-    return base.copy_with(path=base.path.rstrip("/").removesuffix(path) + path)
+    root, ends = base.path.rstrip("/"), [at for at, each in enumerate(f"{path}/") if each == "/"]
+    shared = next(path[:end] for end in reversed(ends) if root.endswith(path[:end]))
+    return base.copy_with(path=root.removesuffix(shared) + path)
+
+
+async def get(client: httpx.AsyncClient, url: httpx.URL) -> bytes:
+    async with client.stream("GET", url, timeout=None) as response:
+        return await _whole_body(response.raise_for_status())
 
 
 async def post(
@@ -56,7 +53,7 @@ async def post(
     timeout_s: float,
     assembly: Assembly,
 ) -> Reply:
-    status, hint, broken_by, detail = 200, None, None, None
+    status, heard, broken_by, detail = 200, httpx.Headers(), None, None
     try:
         # Keep-alive comments reset httpx's own timeout, which is for each read.
         with anyio.fail_after(timeout_s):
@@ -67,7 +64,7 @@ async def post(
                 content=msgspec.json.encode(body),
                 timeout=httpx.Timeout(None, connect=min(_CONNECT_S, timeout_s * 0.9)),
             ) as response:
-                status, hint = response.status_code, wait_hint(response.headers)
+                status, heard = response.status_code, response.headers
                 await _read(response, assembly)
     except TimeoutError:
         broken_by = Cause.TIMEOUT
@@ -78,11 +75,19 @@ async def post(
     except httpx.RequestError as error:
         broken_by, detail = Cause.SERVER_ERROR, repr(error)
     reply = assembly.reply(status, broken_by)
-    return replace(reply, wait_hint=hint, error=reply.error or detail)
+    hint = wait_hint(heard)
+    reply = replace(
+        reply,
+        wait_hint=reply.wait_hint if hint is None else hint,
+        error=reply.error or detail,
+        message=reply.message or detail,
+    )
+    return heeding(heard.get("x-should-retry"), reply)
 
 
 async def _read(response: httpx.Response, assembly: Assembly) -> None:
-    if response.is_success and _EVENT_STREAM in response.headers.get("content-type", "").lower():
+    kind = response.headers.get("content-type", "").lower() if response.is_success else ""
+    if _EVENT_STREAM in kind:
         limited = _limited(response, _STREAM_BYTES)
         stream = httpx.Response(200, headers={"content-type": _EVENT_STREAM}, content=limited)
         with anyio.CancelScope() as reading:
@@ -92,9 +97,29 @@ async def _read(response: httpx.Response, assembly: Assembly) -> None:
                     reading.deadline = anyio.current_time() + _LINGER_S
                 elif event.data:
                     assembly.take(event.data)
+    elif "ndjson" in kind:
+        async for line in _lines(_limited(response, _STREAM_BYTES)):
+            assembly.take(line.decode(errors="replace"))
     else:
-        body = b"".join([chunk async for chunk in _limited(response, RESPONSE_BYTES)])
-        assembly.take(body.decode("utf-8-sig", errors="replace"))
+        assembly.take((await _whole_body(response)).decode("utf-8-sig", errors="replace"))
+
+
+async def _whole_body(response: httpx.Response) -> bytes:
+    return b"".join([chunk async for chunk in _limited(response, RESPONSE_BYTES)])
+
+
+async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Not httpx's own, which also splits at line separators inside strings."""
+    pieces: list[bytes] = []
+    async for chunk in chunks:
+        *ended, rest = chunk.split(b"\n")
+        for end in ended:
+            if line := b"".join([*pieces, end]).strip():
+                yield line
+            pieces = []
+        pieces.append(rest)
+    if line := b"".join(pieces).strip():
+        yield line
 
 
 async def _limited(response: httpx.Response, most: int) -> AsyncIterator[bytes]:

@@ -1,6 +1,7 @@
 """Providers' keys. They come only from the environment."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from ...domain.errors import Refused
@@ -12,6 +13,8 @@ _USUAL_VARIABLES = {
     "anthropic": ("ANTHROPIC_API_KEY",),
     "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     "xai": ("XAI_API_KEY",),
+    "workers-ai": ("CLOUDFLARE_API_TOKEN",),
+    "ollama cloud": ("OLLAMA_API_KEY",),
 }
 
 
@@ -21,9 +24,19 @@ class MissingKey(Refused):
         self.variable = variable
 
 
+def is_ollama_cloud(model: Model) -> bool:
+    is_cloud = re.match(r"\s*https://ollama\.com(/|\s*$)", model.base_url or "", re.IGNORECASE)
+    return model.route == "ollama" and bool(is_cloud)
+
+
+def variables_for(model: Model) -> tuple[str, ...]:
+    usual = _USUAL_VARIABLES.get("ollama cloud" if is_ollama_cloud(model) else model.route, ())
+    return (model.key_env,) if model.key_env else usual
+
+
 def key_for(model: Model) -> str | None:
     """The model's key, or None if it needs none."""
-    variables = (model.key_env,) if model.key_env else _USUAL_VARIABLES.get(model.route, ())
+    variables = variables_for(model)
     for variable in variables:
         if key := os.environ.get(variable, "").strip():
             if not (key.isascii() and key.isprintable()):

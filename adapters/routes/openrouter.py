@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec.structs import replace
 
 from ...domain.failures import Cause, Outcome
 from ...domain.replies import Reply
+from .api_route import given
 from .base import Request
 from .chat import ChatRoute
 
@@ -30,27 +31,33 @@ _KNOWN_HOSTS = {
 
 class OpenRouterRoute(ChatRoute):
     base_url = "https://openrouter.ai/api/v1"
-    headers: ClassVar[Mapping[str, str]] = {"X-OpenRouter-Metadata": "enabled"}
+    room = "max_completion_tokens"
     keeps_private = True
 
-    def _dialect(self, request: Request) -> Mapping[str, Any]:
-        model = self._model
+    def provider(self) -> str:
+        """Its rate limits are those of each host behind it."""
+        return f"{super().provider()}/{self.model.host or self.model.model.partition('/')[0]}"
+
+    def headers(self, key: str | None) -> Mapping[str, str]:
+        return {**super().headers(key), "X-OpenRouter-Metadata": "enabled"}
+
+    def dialect(self) -> Mapping[str, Any]:
+        model = self.model
         provider: dict[str, Any] = {}
         if model.host:
             provider |= {"only": [model.host], "allow_fallbacks": False}
         if model.private:
             provider |= {"data_collection": "deny", "zdr": True}
         return {
-            "max_completion_tokens": request.max_tokens,
             # Or hosts with a small context lose the middle of the prompt.
             "plugins": [{"id": "context-compression", "enabled": False}],
-            **({"provider": provider} if provider else {}),
-            **({"reasoning": {"effort": model.effort}} if model.effort else {}),
+            "provider": provider,
+            "reasoning": given(effort=model.effort),
         }
 
     async def send(self, request: Request) -> Reply:
         reply = await super().send(request)
-        pinned, served = self._model.host, reply.receipt.served_host
+        pinned, served = self.model.host, reply.receipt.served_host
         needs_operator = reply.failure and reply.failure.outcome in (Outcome.SITE, Outcome.CONFIG)
         if pinned and served and not needs_operator and _is_another_host(pinned, served):
             return replace(reply, failure=Cause.ROUTING)

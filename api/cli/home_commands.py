@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
-from .shared import at_option, columns, command, json_option, open_home, report
+from .shared import (
+    NOT_DONE,
+    at_option,
+    columns,
+    command,
+    json_option,
+    open_home,
+    report,
+    split_keys,
+)
 
 if TYPE_CHECKING:
     from ..operations.init import Initialised
@@ -16,27 +25,45 @@ if TYPE_CHECKING:
 
 
 @click.command()
+@click.option("--direct", is_flag=True, help="Seat the first four on their makers' own APIs.")
 @json_option
-def init(as_json: bool) -> None:
+def init(direct: bool, as_json: bool) -> None:
     """Write onrecord.toml with the default roster, and make the key."""
-    report(api.init(open_home()), as_json, _initialised)
+    report(api.init(open_home(), direct=direct), as_json, lambda made: _initialised(made, direct))
 
 
-def _initialised(made: Initialised) -> Iterator[str]:
+def _initialised(made: Initialised, direct: bool) -> Iterator[str]:
     if not made.wrote_settings:
         yield f"{made.settings_file} exists already, and was left as it is."
         return
     yield f"Wrote {made.settings_file}. Next:"
-    yield "  export OPENROUTER_API_KEY=your-key"
+    if direct:
+        yield "  Fill in the first four models' prices there, and export the keys that it names."
+    else:
+        yield "  export OPENROUTER_API_KEY=your-key"
+    yield "  " + command("models --check")
     yield "  " + command('solutions run --title "Your issue"')
 
 
 @click.command()
+@click.option(
+    "--check", is_flag=True, help="Ask each model one tiny question, and say what to fix."
+)
+@click.option("--models", "only", metavar="A,B,C", help="Check only these.")
 @at_option
 @json_option
-def models(at: str | None, as_json: bool) -> None:
-    """Show the roster. Nothing is sent."""
-    report(api.list_models(open_home(), at=at), as_json, _roster)
+def models(check: bool, only: str | None, at: str | None, as_json: bool) -> None:
+    """Show the roster, or check that each route works."""
+    if (check and at) or (only and not check):
+        raise click.UsageError("--models goes with --check, and --at without it.")
+    if not check:
+        report(api.list_models(open_home(), at=at), as_json, _roster)
+        return
+    checks = api.check_models(open_home(), split_keys([only or ""]))
+    rows = [(each.model, "ok" if each.ok else "FIX", each.message) for each in checks.models]
+    report(checks, as_json, lambda _: columns(("", "", ""), rows)[1:])
+    if not checks.ok:
+        raise click.exceptions.Exit(NOT_DONE)
 
 
 def _roster(roster: Roster) -> Iterator[str]:

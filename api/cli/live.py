@@ -68,7 +68,7 @@ class LiveProgress:
 
     def _so_far(self) -> str:
         over, total = self._overall.over, self._overall.total
-        return f"{over} of {total} debates are over. " if total > 1 else ""
+        return f"{over} of {total} debates have ended or paused. " if total > 1 else ""
 
     def _preparing(self, preparing: Preparing) -> None:
         task, done, total = one_line(preparing.task), preparing.done, preparing.total

@@ -10,11 +10,15 @@ from collections.abc import Iterator
 import click
 
 from ... import api
+from .money_commands import dry_run
 from .shared import (
+    at_once_option,
     batch_option,
+    budget_option,
     by_option,
     columns,
     command,
+    dry_run_option,
     json_option,
     open_home,
     report,
@@ -67,10 +71,20 @@ def _what_next(run: api.Run) -> Iterator[str]:
     "--without", multiple=True, metavar="MODEL", help="Go on without a model that cannot be asked."
 )
 @batch_option
+@at_once_option
+@budget_option
+@dry_run_option
 @by_option
 @json_option
 def resume(
-    debate_id: str | None, batch: str | None, without: tuple[str, ...], by: str, as_json: bool
+    debate_id: str | None,
+    batch: str | None,
+    without: tuple[str, ...],
+    at_once: int,
+    budget_usd: float | None,
+    is_dry: bool,
+    by: str,
+    as_json: bool,
 ) -> None:
     """Continue one debate, or all that have a step due."""
     from .results import result
@@ -79,28 +93,55 @@ def resume(
     if debate_id and batch:
         raise click.UsageError("Give an ID or --batch, not both.")
     home, excused = open_home(), split_keys(without)
-    if debate_id is None:
+    if is_dry:
+        dry_run(
+            lambda watch: api.estimate_resume(
+                home, debate_id, batch=batch, without=excused, watch=watch
+            ),
+            budget_usd,
+            as_json,
+        )
+    elif debate_id is None:
         run_several(
-            lambda watch: api.resume_all(home, batch=batch, without=excused, by=by, watch=watch),
+            lambda watch: api.resume_all(
+                home,
+                batch=batch,
+                at_once=at_once,
+                without=excused,
+                budget_usd=budget_usd,
+                by=by,
+                watch=watch,
+            ),
             as_json,
         )
     else:
         run_one(
-            lambda watch: api.resume(home, debate_id, without=excused, by=by, watch=watch),
+            lambda watch: api.resume(
+                home, debate_id, without=excused, budget_usd=budget_usd, by=by, watch=watch
+            ),
             as_json,
             lambda run: result(home, run),
         )
 
 
 @click.command()
-@click.argument("debate_id", metavar="ID")
+@click.argument("debate_id", metavar="[ID]", required=False)
+@batch_option
 @click.option("--reason", help="Why, for the public record.")
 @by_option
 @json_option
-def stop(debate_id: str, reason: str | None, by: str, as_json: bool) -> None:
-    """End a debate for good. It stays on the record."""
-    run = api.stop(open_home(), debate_id, reason=reason, by=by)
-    report(run, as_json, lambda run: [f"{run.id} is {run.status}."])
+def stop(
+    debate_id: str | None, batch: str | None, reason: str | None, by: str, as_json: bool
+) -> None:
+    """End a debate, or the rest of a batch, for good. It stays on the record."""
+    if batch is not None and debate_id is None:
+        runs = api.stop_batch(open_home(), batch, reason=reason, by=by)
+        report({"debates": runs}, as_json, lambda _: [f"Debates stopped: {len(runs)}."])
+    elif batch is None and debate_id is not None:
+        run = api.stop(open_home(), debate_id, reason=reason, by=by)
+        report(run, as_json, lambda run: [f"{run.id} is {run.status}."])
+    else:
+        raise click.UsageError("Give either an ID or --batch.")
 
 
 COMMANDS = (demo, resume, stop)

@@ -5,12 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 import click
 
 from ...domain.debate import Status
+from ...domain.events import PauseReason
 from ...projections.words import dollars
 from ..runner.blocking import Interrupted
 from ..runner.progress import Run, Watch
 from .live import LiveProgress
 from .shared import NOT_DONE, PAUSED, command, print_json, say
 
+_BUDGET_REMEDIES: dict[str, str] = {
+    PauseReason.RUN_BUDGET: "Each run has a budget of its own.",
+    PauseReason.DAILY_BUDGET: "Raise limits.daily_budget_usd, or wait for midnight UTC.",
+}
 Describe = Callable[[Run], Iterable[str]]
 
 
@@ -63,7 +68,11 @@ def _advice(runs: list[Run]) -> Iterator[str]:
     for cause, models in by_cause.items():
         yield f"Could not ask {', '.join(models)}: {cause}"
     resume = command(f"resume {paused[0].id}" if len(paused) == 1 else "resume")
-    yield f"Go on with: {resume}"
+    pauses = {run.pause.reason: run.pause for run in paused if run.pause}
+    for reason, remedy in _BUDGET_REMEDIES.items():
+        if reason in pauses:
+            yield f"Paused, as {pauses[reason].explanation}. {remedy}"
+    yield f"Go on with: {resume}{' --budget USD' * (PauseReason.RUN_BUDGET in pauses)}"
     if blocked:
         yield f"Or go on without: {resume} --without {','.join(blocked)}"
         yield f"The provider's own words: {command(f'export --debate-id {paused[0].id} --private')}"

@@ -18,7 +18,20 @@ by_option = click.option(
     "--by", default="operator", show_default=True, metavar="NAME", help="Who the log says did it."
 )
 at_option = click.option("--at", metavar="POSITION|TIME", help="As of then. Times are UTC.")
+at_once_option = click.option(
+    "--at-once", type=click.IntRange(1, 500), default=50, help="Debates. Default: 50."
+)
 batch_option = click.option("--batch", metavar="NAME", help="A batch's name or id.")
+budget_option = click.option(
+    "--budget",
+    "budget_usd",
+    type=click.FloatRange(min=0),
+    metavar="USD",
+    help="Pause sooner than spend more than this in this run.",
+)
+dry_run_option = click.option(
+    "--dry-run", "is_dry", is_flag=True, help="Show the calls and their likely cost. Ask nothing."
+)
 reason_option = click.option("--reason", required=True, help="Why, for the public record.")
 user_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 PAUSED, NOT_DONE = 3, 1  # exit codes

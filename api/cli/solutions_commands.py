@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ... import api
+from .money_commands import dry_run
 from .shared import (
+    at_once_option,
     at_option,
+    budget_option,
     by_option,
     columns,
     command,
+    dry_run_option,
     json_option,
     open_home,
     report,
@@ -40,7 +44,10 @@ def solutions() -> None:
 @click.option("--models", metavar="A,B,C", help="Keys of the roster. Default: all but the grouper.")
 @click.option("--issues", type=user_file, help="CSV or JSON Lines, with columns named as above.")
 @click.option("--batch", metavar="NAME", help="A name for the debates of --issues.")
-@click.option("--at-once", type=click.IntRange(1, 500), default=50, help="Debates. Default: 50.")
+@at_once_option
+@click.option("--from-stranger", is_flag=True, help="Keep the issue off command-line routes.")
+@budget_option
+@dry_run_option
 @by_option
 @json_option
 def run(
@@ -48,6 +55,9 @@ def run(
     issues: Path | None,
     batch: str | None,
     at_once: int,
+    from_stranger: bool,
+    budget_usd: float | None,
+    is_dry: bool,
     by: str,
     as_json: bool,
     **parts: str | None,
@@ -61,18 +71,28 @@ def run(
         raise click.UsageError(f"--{next(iter(given))} cannot go with --issues. Make it a column.")
     if not issues and ("title" not in given or batch is not None):
         raise click.UsageError("Give --title for one debate, or --issues for a batch.")
-    home, keys = open_home(), None if models is None else split_keys([models])
-    if issues:
+    home, subject = open_home(), issues or api.Issue(**given)
+    cast: dict[str, Any] = {
+        "models": None if models is None else split_keys([models]),
+        "from_stranger": from_stranger,
+    }
+    terms: dict[str, Any] = {**cast, "budget_usd": budget_usd, "by": by}
+    if is_dry:
+        dry_run(
+            lambda watch: api.estimate_solutions(home, subject, **cast, watch=watch),
+            budget_usd,
+            as_json,
+        )
+    elif isinstance(subject, Path):
         run_several(
             lambda watch: api.run_batch(
-                home, issues, name=batch, models=keys, at_once=at_once, by=by, watch=watch
+                home, subject, name=batch, at_once=at_once, **terms, watch=watch
             ),
             as_json,
         )
     else:
-        issue = api.Issue(**given)
         run_one(
-            lambda watch: api.run_solutions(home, issue, models=keys, by=by, watch=watch),
+            lambda watch: api.run_solutions(home, subject, **terms, watch=watch),
             as_json,
             lambda ended: result(home, ended),
         )
@@ -120,19 +140,37 @@ def _scoreboard(board: Scoreboard) -> Iterator[str]:
 @click.argument("debate_id", metavar="ID")
 @click.option("--approve", is_flag=True, help="Show the groups that this command made.")
 @click.option("--grouper", metavar="KEY", help="Default: the grouper in the settings.")
+@budget_option
+@dry_run_option
 @by_option
 @json_option
-def group(debate_id: str, approve: bool, grouper: str | None, by: str, as_json: bool) -> None:
+def group(
+    debate_id: str,
+    approve: bool,
+    grouper: str | None,
+    budget_usd: float | None,
+    is_dry: bool,
+    by: str,
+    as_json: bool,
+) -> None:
     """Group a finished debate's solutions, once. They are shown when you approve them."""
     from .runs import run_one
 
     home = open_home()
-    if approve:
+    if approve and is_dry:
+        raise click.UsageError("Approving asks no model, so it has no dry run.")
+    if is_dry:
+        dry_run(
+            lambda _: api.estimate_grouping(home, debate_id, grouper=grouper), budget_usd, as_json
+        )
+    elif approve:
         done = api.approve_groups(home, debate_id, by=by)
         report(done, as_json, lambda _: [f"The groups of {done.id} are now shown."])
     else:
         run_one(
-            lambda watch: api.group_solutions(home, debate_id, grouper=grouper, by=by, watch=watch),
+            lambda watch: api.group_solutions(
+                home, debate_id, grouper=grouper, budget_usd=budget_usd, by=by, watch=watch
+            ),
             as_json,
             lambda ended: _proposed_groups(api.get_record(home, ended.id, private=True)),
         )
@@ -145,7 +183,7 @@ def _proposed_groups(record: api.Record) -> Iterator[str]:
     if lines := list(group_lines(record)):
         yield from lines
         yield f"To show them: {command(f'solutions group {record.id} --approve')}"
-    else:
+    elif not record.pause:
         yield f"{record.id} has no groups that can be used. Its record says why."
 
 

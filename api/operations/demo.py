@@ -12,7 +12,8 @@ from ..home import Home
 from ..runner.blocking import run_blocking
 from ..runner.progress import Notice, Run, Watch
 from ..runner.runner import Runner
-from .run_solutions import debate_issue
+from .run_solutions import run_plan
+from .solutions_plans import Plan
 
 DEMO_ISSUE = Issue(
     title="Shops throw away good food every evening",
@@ -42,7 +43,7 @@ def run_demo(
             lambda: sum(pending_download(model, home.path) for model in _MODELS.values())
         )
         runner.tell(Notice(_introduction(size)))
-        return await debate_issue(runner, issue, _MODELS, by)
+        return await run_plan(runner, Plan(issue, _MODELS), by)
 
     return run_blocking(home, watch, work)
 

@@ -1,9 +1,8 @@
 """Makes a home with the default roster and a signing key."""
 
-from importlib.resources import files
-
 from msgspec import Struct
 
+from ...adapters.default_roster import default_settings
 from ...log.key_file import make_key
 from ...log.sealer import key_in_force
 from ..home import Home
@@ -15,11 +14,11 @@ class Initialised(Struct, frozen=True):
     key: str  # the public verifier key
 
 
-def init(home: Home) -> Initialised:
+def init(home: Home, *, direct: bool = False) -> Initialised:
+    """`direct` seats the first four models on their makers' own APIs."""
     home.path.mkdir(parents=True, exist_ok=True)
     is_new = not home.settings_file.exists()
     if is_new:
-        default = files("onrecord.adapters") / "default_settings.toml"
-        home.settings_file.write_bytes(default.read_bytes())
+        home.settings_file.write_text(default_settings(direct=direct), "utf-8")
     key = (home.has_log and key_in_force(home.log)) or make_key(home.key_file).verifier
     return Initialised(str(home.settings_file), is_new, str(key))

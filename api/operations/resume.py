@@ -1,15 +1,17 @@
 """Continues debates that paused, or whose process died."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ...adapters.routes.keys import MissingKey
 from ...adapters.settings import model_key
 from ...domain.debate import Debate, Status
 from ...domain.errors import Refused
 from ...domain.events import Event, ModelExcused, Resumed, RouteChanged
+from ...domain.formats import format_of
 from ...domain.models import Model
 from ...domain.procedure import has_work
-from ...domain.roster import describe, is_route_change, model_in
+from ...domain.roster import describe, is_route_change, model_in, refuse_strangers
 from ...domain.steps import close_open_asks
 from ...domain.texts import ERASED, Draft
 from ...domain.typed import checked_name
@@ -28,6 +30,7 @@ def resume(
     debate_id: str,
     *,
     without: Sequence[str] = (),
+    budget_usd: float | None = None,
     by: str = "operator",
     watch: Watch | None = None,
 ) -> Run:
@@ -35,30 +38,60 @@ def resume(
     by, debate = checked_name(by), load(home.log, debate_id).debate
     if debate.status is Status.STOPPED and not has_work(debate):
         raise Refused(f"{debate.id} was stopped, and that is final. Start a new debate.")
-    excused = {model_key(typed, debate.seats) for typed in without}
-    return run_blocking(home, watch, lambda runner: _resume(runner, debate.id, excused, by))
+    excused = excused_in(home, [debate.id], without)
+    return run_blocking(
+        home, watch, lambda runner: _resume(runner, debate.id, excused, by), budget_usd
+    )
 
 
 def resume_all(
     home: Home,
     *,
     batch: str | None = None,
+    at_once: int = AT_ONCE,
     without: Sequence[str] = (),
+    budget_usd: float | None = None,
     by: str = "operator",
     watch: Watch | None = None,
 ) -> list[Run]:
     """Resumes every debate that has a step due, or those of one batch."""
-    by, only = checked_name(by), None if batch is None else find_batch(home.log, batch).id
-    ids = [row.id for row in home.index.rows() if row.has_work and only in (None, row.batch)]
-    seated = {key: None for each in ids if without for key in load(home.log, each).debate.seats}
-    excused = {model_key(typed, seated) for typed in without if seated}
-    return run_blocking(
-        home,
-        watch,
-        lambda runner: run_many(
-            runner, ids, lambda each: _resume(runner, each, excused, by), AT_ONCE
-        ),
-    )
+    by, ids = checked_name(by), due_debates(home, batch)
+    excused = excused_in(home, ids, without)
+
+    async def work(runner: Runner) -> list[Run]:
+        resume_one = partial(_resume, runner, without=excused, by=by)
+        return await run_many(runner, ids, resume_one, at_once, waits_for_others=False)
+
+    return run_blocking(home, watch, work, budget_usd)
+
+
+def due_debates(home: Home, batch: str | None) -> list[str]:
+    only = None if batch is None else find_batch(home.log, batch).id
+    return [row.id for row in home.index.rows() if row.has_work and only in (None, row.batch)]
+
+
+def excused_in(home: Home, debate_ids: Sequence[str], without: Sequence[str]) -> set[str]:
+    seated = {
+        key: None for each in debate_ids if without for key in load(home.log, each).debate.seats
+    }
+    return {model_key(typed, seated) for typed in without if seated}
+
+
+def seats_on_resuming(
+    runner: Runner, debate: Debate, without: set[str]
+) -> tuple[dict[str, Model], dict[str, Model]]:
+    """The models that may yet be asked, as logged, and those that the settings have since moved."""
+    calls = format_of(debate).forecast(debate, debate.told(runner.home.log.words))
+    needed = {call.question.model for call in calls} if debate.ended else set(debate.seats)
+    staying = [key for key in debate.seats if key in needed - debate.excused - without]
+    seated = _as_seated(runner.home.log, debate, staying)
+    moved = _route_changes(runner, debate, seated)
+    for key in staying:
+        if key not in seated:  # a redaction erased its settings, so today's are logged
+            moved |= runner.settings.seat([key])
+    if debate.started.from_stranger:
+        refuse_strangers(moved)
+    return seated, moved
 
 
 async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) -> Run:
@@ -67,12 +100,7 @@ async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) ->
     debate = follower.debate
     if debate.status is Status.STOPPED or not has_work(debate):
         return await runner.drive(follower, {})
-    staying = [key for key in debate.seats if key not in debate.excused | without]
-    seated = _as_seated(runner.home.log, debate, staying)
-    moved = _route_changes(runner, debate, seated)
-    for key in staying:
-        if key not in seated:  # a redaction erased its settings, so today's are logged
-            moved |= runner.settings.seat([key])
+    seated, moved = seats_on_resuming(runner, debate, without)
     try:
         await runner.prepare(seated | moved)
     except MissingKey as error:

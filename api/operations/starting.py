@@ -27,7 +27,7 @@ from ...domain.formats import FORMATS
 from ...domain.limits import MODELS_IN_DEBATE
 from ...domain.methods import MethodSource
 from ...domain.models import Model
-from ...domain.roster import describe
+from ...domain.roster import describe, may_hear_strangers, refuse_strangers
 from ...domain.texts import Draft
 from ...log.log import Transaction
 from ...projections.batches import named
@@ -38,10 +38,19 @@ from ..runner.progress import Notice, Watch
 
 
 def choose_models(
-    settings: Settings, named: Sequence[str] | None, usual: Sequence[str], tell: Watch
+    settings: Settings,
+    named: Sequence[str] | None,
+    usual: Sequence[str],
+    tell: Watch,
+    from_stranger: bool = False,
 ) -> dict[str, Model]:
     """The named models, or else the usual ones less those whose key is missing."""
     models = settings.seat(usual if named is None else named)
+    if from_stranger and named is not None:
+        refuse_strangers(models)
+    elif from_stranger and (tools := [k for k, m in models.items() if not may_hear_strangers(m)]):
+        tell(Notice(f"Leaving out {listed(tools)}: a stranger's issue goes to no tool here."))
+        models = {key: model for key, model in models.items() if key not in tools}
     missing: dict[str, list[str]] = {}
     for key, model in models.items():
         try:
@@ -77,9 +86,9 @@ class Starter:
         self.method = self._method()
 
     def plan_batch(self, name: str | None, debates: int) -> str:
-        if name and (
-            re.fullmatch(f"{PREFIX}-[0-9]+", name.lower()) or named(self.transaction.log, name)
-        ):
+        if name and re.fullmatch(f"{PREFIX}-[0-9]+", name.lower()):
+            raise Refused(f"{name!r} would be mistaken for a batch's id. Give another name.")
+        if name and named(self.transaction.log, name):
             raise Refused(
                 f"The name {name!r} is taken. Continue that batch with `onrecord resume`, "
                 "or give this one another name."

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from ...domain.debate import Status
 from ...domain.errors import Refused
 from ...domain.events import Stopped
 from ...domain.procedure import fold
@@ -10,6 +11,7 @@ from ...domain.texts import Draft
 from ...domain.typed import checked_name, checked_reason
 from ...log.claims import Claimed, claim
 from ...log.log import Log
+from ...projections.batches import find_batch
 from ...projections.history import load
 from ..home import Home
 from ..runner.progress import Run, run_of
@@ -23,11 +25,27 @@ def stop(home: Home, debate_id: str, *, reason: str | None = None, by: str = "op
         return _stop(log, debate_id, stopped, draft)
 
 
+def stop_batch(
+    home: Home, batch: str, *, reason: str | None = None, by: str = "operator"
+) -> list[Run]:
+    """Stops each of its debates that has not ended."""
+    unended = (Status.WAITING, Status.RUNNING, Status.PAUSED)
+    batch_id, runs = find_batch(home.log, batch).id, list[Run]()
+    # Last first, so that none starts in the place of one that was just stopped.
+    for row in reversed(home.index.rows()):
+        if row.batch == batch_id and load(home.log, row.id).debate.status in unended:
+            runs.append(stop(home, row.id, reason=reason, by=by))
+    return runs[::-1]
+
+
 def _stop(log: Log, debate_id: str, stopped: Stopped, draft: Draft) -> Run:
     with log.transaction() as transaction:
         debate = load(log, debate_id).debate
         if debate.ended:
-            raise Refused(f"{debate.id} is {debate.ended} already, so there is nothing to stop.")
+            rest = " Ctrl-C ends what a process still does for it." if debate.open_questions else ""
+            raise Refused(
+                f"{debate.id} is {debate.ended} already, so there is nothing to stop.{rest}"
+            )
         transaction.append(debate.id, stopped, draft)
     # A live runner closes its own asks, and may yet log an answer that has arrived.
     with suppress(Claimed), claim(log, debate.id), log.transaction() as transaction:

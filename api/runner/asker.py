@@ -12,62 +12,86 @@ from msgspec.structs import asdict
 from ...adapters.routes.base import Request, Route
 from ...domain import steps
 from ...domain.debate import Debate
-from ...domain.events import Asked
+from ...domain.events import Asked, Event
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
+from ...domain.money import likely_cost
 from ...domain.parameters import sampling_for
 from ...domain.procedure import Ask, due
-from ...domain.prompts import Templates, spell_out
+from ...domain.prompts import Templates, escaped, spell_out
 from ...domain.replies import Reply
 from ...domain.texts import Draft, Words
-from ...log.log import now
+from ...log.log import Transaction, now
 from ..home import Drafts
 from .follower import Follower
+from .purse import Purse
 
 _LONG_CHARACTERS = 100_000
 
 
 class Asker(Struct, frozen=True, kw_only=True):
     follower: Follower
-    seats: Mapping[str, tuple[Model, Route]]
+    seats: Mapping[str, tuple[Model, Route]]  # each model with its price
     templates: Templates
     words: Words
     drafts: Drafts
+    purse: Purse
     max_wait: int
 
     async def ask(self, ask: Ask) -> None:
+        """It may return without asking. The driver then tries again, if the ask is still due."""
         model, route = self.seats[ask.question.model]
         await anyio.sleep(max(0, min(ask.not_before - now(), self.max_wait)) / SECOND)
         async with route.slots:
-            draft = self.drafts.new()
-            known = self.follower.debate
+            draft, known = self.drafts.new(), self.follower.debate
             if ask not in due(known):
                 return
             asked, request = self._compose(ask, model, route, draft)
-
-            def if_still_due(latest: Debate) -> list[tuple[Asked, Draft]]:
-                same_prompt = latest.corrections == known.corrections
-                return [(asked, draft)] if same_prompt and ask in due(latest) else []
-
-            if not await self.follower.append(if_still_due):
-                return
-            began = time.monotonic_ns()
-            reply = await route.send(request)
-            elapsed = (time.monotonic_ns() - began) // 1_000
-            # A reply in hand is paid for, so nothing may come between it and the log.
-            with anyio.CancelScope(shield=True):
-                await self._conclude(asked, steps.priced(reply, model, asked.reserved), elapsed)
+            try:
+                if await self._reserve(ask, asked, draft, known):
+                    await self._send(asked, request, model, route)
+            finally:
+                self.purse.settle(asked)
 
     def _compose(self, ask: Ask, model: Model, route: Route, draft: Draft) -> tuple[Asked, Request]:
         debate, question = self.follower.debate, ask.question
         prompt = steps.prompt_for(debate, question, self.templates, draft)
-        request = Request(
-            prompt=spell_out(prompt, draft.beside(debate.told(self.words))),
-            **asdict(sampling_for(debate, question, model)),
-        )
+        written = spell_out(prompt, draft.beside(debate.told(self.words)))
+        sent = escaped(written, route.escape)
+        request = Request(prompt=sent, **asdict(sampling_for(debate, question, model)))
         parameters = draft.add_json(route.parameters(request))
-        reserved = steps.likely_cost(model, request.prompt, request.max_tokens)
-        return Asked(question, ask.attempt, prompt, parameters, reserved), request
+        reserved = likely_cost(model, len(sent), request.max_tokens)
+        escape = None if sent == written else route.escape
+        return Asked(question, ask.attempt, prompt, parameters, reserved, escape), request
+
+    async def _reserve(self, ask: Ask, asked: Asked, draft: Draft, known: Debate) -> bool:
+        """Logs the ask, or a pause if no budget is left for it. True if it may be sent."""
+        outcome: list[Event | None] = []
+
+        def decide(latest: Debate, transaction: Transaction) -> list[tuple[Event, Draft | None]]:
+            # A correction may have changed the prompt since it was composed.
+            if latest.corrections != known.corrections or ask not in due(latest):
+                return []
+            if pause := self.purse.refusal(transaction, asked.reserved):
+                outcome.append(None if self.purse.may_free_up else pause)
+                return [(pause, None)] if outcome[0] else []
+            outcome.append(asked)
+            if asked.reserved:
+                self.purse.in_flight.add(asked)
+            return [(asked, draft)]
+
+        await self.follower.append_within(decide)
+        if outcome == [None]:
+            await self.purse.until_one_settles()
+        return outcome == [asked]
+
+    async def _send(self, asked: Asked, request: Request, model: Model, route: Route) -> None:
+        began = time.monotonic_ns()
+        reply = await route.send(request)
+        elapsed = (time.monotonic_ns() - began) // 1_000
+        # A reply in hand is paid for, so nothing may come between it and the log.
+        with anyio.CancelScope(shield=True):
+            await self._conclude(asked, steps.priced(reply, model, asked.reserved), elapsed)
 
     async def _conclude(self, asked: Asked, reply: Reply, elapsed: int) -> None:
         debate, draft = self.follower.debate, self.drafts.new()

@@ -24,8 +24,13 @@ class Interrupted(KeyboardInterrupt):
         self.runs = runs
 
 
-def run_blocking(home: Home, watch: Watch | None, work: Callable[[Runner], Awaitable[T]]) -> T:
-    runner, results = Runner(home, watch), list[T]()
+def run_blocking(
+    home: Home,
+    watch: Watch | None,
+    work: Callable[[Runner], Awaitable[T]],
+    budget_usd: float | None = None,
+) -> T:
+    runner, results = Runner(home, watch, budget_usd), list[T]()
 
     async def within() -> None:
         async with runner, anyio.create_task_group() as tasks:
@@ -47,6 +52,17 @@ def run_blocking(home: Home, watch: Watch | None, work: Callable[[Runner], Await
         raise _first(cast(Any, group)) from None
     finally:
         _sign_last(home, runner)
+
+
+def run_apart(home: Home, watch: Watch | None, work: Callable[[Runner], Awaitable[T]]) -> T:
+    """For work that appends nothing, and so signs nothing."""
+
+    async def within() -> T:
+        async with Runner(home, watch) as runner:
+            return await work(runner)
+
+    with start_blocking_portal() as portal:
+        return portal.call(within)
 
 
 async def _keep_signing(home: Home) -> None:

@@ -10,7 +10,7 @@ from ...domain.debate import Debate, Status
 from ...domain.events import Event, Paused
 from ...domain.format import Decision
 from ...domain.links import CheckLink
-from ...domain.procedure import Ask, due
+from ...domain.procedure import Ask, Step, due
 from ...domain.texts import Draft
 from .asker import Asker
 from .checker import Checker
@@ -30,7 +30,7 @@ class Driver:
         """However this ends, it leaves no ask open and no debate seeming to run."""
         try:
             async with anyio.create_task_group() as tasks:
-                while not _is_over(self._follower.debate):
+                while not self._is_over(self._follower.debate):
                     await self._advance(tasks)
                 tasks.cancel_scope.cancel()
         finally:
@@ -43,7 +43,7 @@ class Driver:
             if isinstance(step, Decision | Paused):
                 await self._follower.append(self._decide)
                 return
-            if step not in self._taken:
+            if step not in self._taken and self._can_take(step):
                 self._taken.add(step)
                 tasks.start_soon(self._take, step)
         with anyio.move_on_after(_POLL_S):
@@ -64,7 +64,11 @@ class Driver:
         elif step:
             yield steps.decide(debate, step, self._asker.templates, self._asker.words, draft), draft
 
+    def _can_take(self, step: Step) -> bool:
+        """A correction may make a question due for a model that this run did not prepare."""
+        return not isinstance(step, Ask) or step.question.model in self._asker.seats
 
-def _is_over(debate: Debate) -> bool:
-    """A stop abandons the open asks. A pause waits for them."""
-    return debate.status is Status.STOPPED or not (debate.open_questions or due(debate))
+    def _is_over(self, debate: Debate) -> bool:
+        """A stop abandons the open asks. A pause waits for them."""
+        goes_on = debate.open_questions or any(map(self._can_take, due(debate)))
+        return debate.status is Status.STOPPED or not goes_on

@@ -11,7 +11,7 @@ from ...domain.texts import Draft
 from ...log.committer import Committer
 from ...log.log import Log, Transaction
 
-Decide = Callable[[Debate], Iterable[tuple[Event, Draft | None]]]
+Events = Iterable[tuple[Event, Draft | None]]
 
 
 class Follower:
@@ -27,13 +27,17 @@ class Follower:
         self._committer = committer
         self._on_entry = on_entry
 
-    async def append(self, decide: Decide) -> bool:
+    async def append(self, decide: Callable[[Debate], Events]) -> bool:
         """Append what `decide` makes of the very latest state. False if that was nothing."""
+        return await self.append_within(lambda debate, _: decide(debate))
+
+    async def append_within(self, decide: Callable[[Debate, Transaction], Events]) -> bool:
+        """The same, for a rule that spans debates."""
 
         def job(transaction: Transaction) -> tuple[list[Entry], list[Entry]]:
             known = self.debate
             missed = transaction.stream(known.id, known.version)
-            events = decide(fold(missed, known))
+            events = decide(fold(missed, known), transaction)
             return missed, [transaction.append(known.id, event, draft) for event, draft in events]
 
         missed, appended = await self._committer.run(job)

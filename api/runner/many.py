@@ -1,6 +1,8 @@
 """Runs many debates at once. One that cannot go on holds up no other."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import cache
+from itertools import count
 
 import anyio
 
@@ -11,6 +13,7 @@ from .progress import Notice, Overall, Run
 from .runner import Runner
 
 AT_ONCE = 50  # each holds a file open for its claim
+_RETRY_S = 0.25
 
 
 async def run_many(
@@ -18,28 +21,40 @@ async def run_many(
     debate_ids: Sequence[str],
     run_one: Callable[[str], Awaitable[Run]],
     at_once: int,
+    *,
+    waits_for_others: bool,
 ) -> list[Run]:
     """`run_one` claims its debate only when its turn comes, so the rest wait in the log."""
-    waiting, over, others = iter(debate_ids), list[str](), set[str]()
+    places, done, skipped = anyio.Semaphore(max(1, at_once)), list[str](), set[str]()
     for debate_id in debate_ids:
         runner.follow(debate_id)
 
-    async def work() -> None:
-        for debate_id in waiting:
+    async def see_through(debate_id: str, leave: Callable[[], None]) -> None:
+        for tries in count():
             try:
                 await run_one(debate_id)
             except Claimed:
-                others.add(debate_id)
-                runner.tell(Notice(f"Another process is running {debate_id}."))
+                if not tries:
+                    runner.tell(Notice(f"Another process holds {debate_id}."))
+                if waits_for_others:
+                    await anyio.sleep(_RETRY_S)
+                    continue
+                skipped.add(debate_id)
             except StorageFailed:
                 raise
             except Refused as error:
+                runner.release(debate_id)
                 runner.tell(Notice(f"{debate_id} cannot go on. {error}"))
-            over.append(debate_id)
-            runner.tell(Overall(len(over), len(debate_ids)))
+            break
+        leave()
+        done.append(debate_id)
+        runner.tell(Overall(len(done) - len(skipped), len(debate_ids) - len(skipped)))
 
     runner.tell(Overall(0, len(debate_ids)))
     async with anyio.create_task_group() as tasks:
-        for _ in debate_ids[:at_once]:
-            tasks.start_soon(work)
-    return [run for run in runner.runs if run.id not in others]
+        for debate_id in debate_ids:
+            await places.acquire()
+            # A finished debate gives up its place, though its grouper or a link may still be out.
+            leave = runner.on_finish[debate_id] = cache(lambda: places.release())
+            tasks.start_soon(see_through, debate_id, leave)
+    return [run for run in runner.runs if run.id not in skipped]

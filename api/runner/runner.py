@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import anyio
 import anyio.to_thread
 
+from ...adapters.routes.keys import configured_keys
 from ...adapters.routes.registry import Routes
 from ...domain import steps
 from ...domain.debate import Debate
-from ...domain.events import Entry, tag_of
+from ...domain.events import Entry, Finished, tag_of
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
 from ...domain.procedure import fold
@@ -27,6 +28,7 @@ from .checker import Checker
 from .driver import Driver
 from .follower import Follower
 from .progress import Happened, Progress, Run, Watch, run_of
+from .purse import Purse
 
 if TYPE_CHECKING:
     from ...adapters.web import Web
@@ -35,12 +37,17 @@ T = TypeVar("T")
 
 
 class Runner:
-    def __init__(self, home: Home, watch: Watch | None = None) -> None:
+    def __init__(
+        self, home: Home, watch: Watch | None = None, budget_usd: float | None = None
+    ) -> None:
         self.home = home
         self.settings = home.settings_or_defaults()
         self.drafts = home.drafts()
+        self.purse = Purse(budget_usd, self.settings.limits.daily_budget_usd)
+        self.routes = Routes(home.path)
+        self.on_finish: dict[str, Callable[[], None]] = {}
         self._watch = watch
-        self._routes = Routes(home.path)
+        self._priced: dict[Model, Model] = {}
         self._claims: dict[str, ExitStack] = {}
         self._followers: dict[str, Follower] = {}
 
@@ -51,7 +58,7 @@ class Runner:
         for debate_id in list(self._claims):
             self.release(debate_id)
         with anyio.CancelScope(shield=True):
-            await self._routes.close()
+            await self.routes.close()
 
     @property
     def runs(self) -> list[Run]:
@@ -64,8 +71,19 @@ class Runner:
 
     async def prepare(self, models: Mapping[str, Model]) -> None:
         """Refuses what could never work before any slow set-up, and before anything is logged."""
-        for route in [self._routes.to(key, model) for key, model in models.items()]:
-            await route.prepare(self.tell)
+        await self.price(models)
+        for key, model in models.items():
+            await self.routes.to(key, model).prepare(self.tell)
+
+    async def price(self, models: Mapping[str, Model]) -> dict[str, Model]:
+        for key, model in models.items():
+            self.routes.to(key, model)
+        # A seat may have been logged with a key_env that the settings no longer name.
+        self.drafts.also_remove(configured_keys(models.values()))
+        for key, model in models.items():
+            if model not in self._priced:
+                self._priced[model] = await self.routes.prices.priced(key, model)
+        return {key: self._priced[model] for key, model in models.items()}
 
     async def commit(self, job: Callable[[Transaction], T]) -> T:
         result = await self._committer.run(job)
@@ -78,13 +96,14 @@ class Runner:
         held = ExitStack()
         held.enter_context(claim(self.home.log, debate_id))
         self._claims[debate_id] = held
+        self.purse.streams.add(debate_id)
 
     def release(self, debate_id: str) -> None:
-        self._claims.pop(debate_id).close()
+        self._claims.pop(debate_id, ExitStack()).close()
 
     def follow(self, debate_id: str) -> Follower:
         log = self.home.log
-        follower = Follower(fold(log.stream(debate_id)), log, self._committer, self._narrate)
+        follower = Follower(fold(log.stream(debate_id)), log, self._committer, self._on_entry)
         self._followers[debate_id] = follower
         return follower
 
@@ -93,10 +112,14 @@ class Runner:
         words = cache(self.home.log.words)
         asker = Asker(
             follower=follower,
-            seats={key: (model, self._routes.to(key, model)) for key, model in models.items()},
+            seats={
+                key: (self._priced[model], self.routes.to(key, model))
+                for key, model in models.items()
+            },
             templates=steps.templates_of(follower.debate, words),
             words=words,
             drafts=self.drafts,
+            purse=self.purse,
             max_wait=round(self.settings.limits.max_wait_s * SECOND),
         )
         await Driver(asker, Checker(follower=follower, words=words, web=lambda: self._web)).drive()
@@ -111,7 +134,9 @@ class Runner:
     def _committer(self) -> Committer:
         return Committer(self.home.make_log())
 
-    def _narrate(self, entry: Entry, debate: Debate) -> None:
+    def _on_entry(self, entry: Entry, debate: Debate) -> None:
+        if isinstance(entry.event, Finished) and debate.id in self.on_finish:
+            self.on_finish[debate.id]()
         if self._watch:
             happened = Happened(
                 debate_id=debate.id,

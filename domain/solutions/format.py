@@ -1,6 +1,6 @@
 """The solutions format, as the runner sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..errors import Refused
 from ..events import DebateStarted, Entry, Event, HelperJoined, Ordered, Question
 from ..failures import Cause
-from ..format import Decision, Wanted
+from ..format import Decision, Foreseen, Wanted
 from ..inquiries import SECOND, Policy
 from ..methods import Blueprint
 from ..prompts import Part, Templates
@@ -29,6 +29,7 @@ from .events import (
     SolutionRead,
     SolutionsStarted,
 )
+from .forecast import forecast
 from .forms import BLUEPRINTS
 from .issue import Issue
 from .state import Rounds, SolutionsDebate
@@ -69,6 +70,9 @@ class Solutions:
 
     def questions(self, debate: SolutionsDebate) -> Sequence[Question]:
         return rounds.questions(debate)
+
+    def forecast(self, debate: SolutionsDebate, words: Words) -> Iterable[Foreseen]:
+        return forecast(debate, words)
 
     def because_of(self, debate: SolutionsDebate, question: Question) -> Sequence[int]:
         return rounds.because_of(debate, question)

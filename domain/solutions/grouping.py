@@ -17,7 +17,7 @@ from ..shuffle import shuffled
 from ..texts import ERASED, Draft, TextId, Words
 from .events import GroupingOpened, GroupsRead, SolutionRead
 from .results import posted_solutions
-from .second_question import Used, used
+from .second_question import Used, pending, used
 from .state import SolutionsDebate
 
 OPEN_GROUPING = Decision("open_grouping", GroupingOpened)
@@ -118,6 +118,8 @@ def check_seat(debate: SolutionsDebate, key: str, seat: Seat, words: Words) -> N
 def check_late_grouping(debate: SolutionsDebate) -> None:
     if debate.status is not Status.FINISHED:
         raise Refused(f"{debate.id} is {debate.status}. Only a finished debate can be grouped.")
+    if any(pending(debate, question) for question in debate.state.group_questions()):
+        raise Refused(f"{debate.id} still awaits its grouper. `onrecord resume` goes on with that.")
     if debate.state.late_grouper or groups_of(debate):
         raise Refused(f"{debate.id} was grouped already, and that is done only once.")
     if len(posted_solutions(debate)) < FEWEST_TO_GROUP:

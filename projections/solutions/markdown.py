@@ -52,6 +52,8 @@ def _groups(record: SolutionsRecord, say: Wording) -> Iterator[str]:
     if record.grouping and record.grouping.groups:
         grouper = inline(record.name(record.grouping.grouper))
         yield say("Grouped by {name}, which took no part. Groups change no count.", name=grouper)
+        if record.grouping.other_language:
+            yield say("It seems to be in another language.")
         if record.grouping.after_the_fact:
             yield say("These groups were made after the debate, and an operator approved them.")
         yield bullets(

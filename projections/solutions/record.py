@@ -77,6 +77,7 @@ class GroupingShown(Struct, frozen=True, kw_only=True):
     order: list[str]  # the authors that it saw as A, B, C and so on
     after_the_fact: bool
     awaits_approval: bool
+    other_language: bool
     not_posted: Unposted | None
     groups: list[GroupShown]  # none if the solutions are shown ungrouped
 
@@ -206,6 +207,7 @@ def _grouping(debate: SolutionsDebate, gate: Gate) -> GroupingShown | None:
         order=[author for author, _ in opened.cards],
         after_the_fact=opened.after_the_fact,
         awaits_approval=awaits,
+        other_language=is_in_other_language(debate, groups.answer.read if groups else None),
         not_posted=answer.read.unposted if answer and isinstance(answer.read, GroupsRead) else None,
         groups=[GroupShown(gate.text(name), authors) for name, authors in members],
     )

@@ -69,12 +69,12 @@ def _leaders(
         ]
     )
     share = say(
-        "{count} of the {total} critiques that counted",
+        "in {count} of the {total} critiques that counted",
         count=getattr(leaders[0], role),
         total=total,
     )
     if total == 1:
-        share = say("the only critique that counted")
+        share = say("in the only critique that counted")
     if len(leaders) > 1:
-        return say("a tie between {names}, each named in {share}", names=names, share=share)
-    return say("{names}, named in {share}", names=names, share=share)
+        return say("a tie between {names}, each named {share}", names=names, share=share)
+    return say("{names}, named {share}", names=names, share=share)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from onrecord.domain.amendments import Noted
+from support.outside import lacking
 
 GOPATH = Path("/usr/share/gocode")
 
@@ -15,8 +16,7 @@ GOPATH = Path("/usr/share/gocode")
 @pytest.fixture
 def oracle(tmp_path):
     if not (shutil.which("go") and (GOPATH / "src/golang.org/x/mod/sumdb/tlog").exists()):
-        lacking = pytest.fail if os.environ.get("ONRECORD_CI") else pytest.skip
-        lacking("this needs Debian's golang-go and golang-golang-x-mod-dev")
+        lacking("Debian's golang-go and golang-golang-x-mod-dev")
     settings = {"GO111MODULE": "off", "GOPATH": str(GOPATH), "GOCACHE": str(tmp_path / "cache")}
     source = Path(__file__).with_name("oracle") / "main.go"
     build = ["go", "build", "-o", tmp_path / "oracle", source]

@@ -1,41 +1,15 @@
 import json
 import socket
-from pathlib import Path
 
-import anyio
 import pytest
 from freezegun import freeze_time
 
-from onrecord.adapters.routes.base import Request
 from onrecord.adapters.routes.classify import wait_hint
-from onrecord.adapters.routes.registry import Routes
 from onrecord.domain.failures import Cause
-from onrecord.domain.models import Model
-from support.outside import outside_file
 from support.provider import Response, error, stream
 from support.site import KEY
 
 SSE = "text/event-stream"
-
-
-@pytest.fixture
-def send(provider):
-    def send(response="Hello", prompt="Hi", **settings):
-        provider.script("m", "propose", response)
-        usual = {"route": "openrouter", "base_url": provider.url}
-        model = Model(name="N", lab="L", model="m", **usual | settings)
-        request = Request(prompt=prompt, max_tokens=99, temperature=model.temperature, schema={})
-
-        async def main():
-            routes = Routes(Path())
-            try:
-                return await routes.to("m", model).send(request)
-            finally:
-                await routes.close()
-
-        return anyio.run(main)
-
-    return send
 
 
 def events(*documents, **fields):
@@ -189,28 +163,3 @@ def test_nonsense_figures_do_not_cost_the_answer(send):
 )
 def test_wait_hints(headers, seconds):
     assert wait_hint(headers) == (None if seconds is None else seconds * 1_000_000)
-
-
-@pytest.mark.parametrize("chunk_bytes", [7, 1_000_000])
-def test_recorded_responses_give_their_expected_outcomes(send, chunk_bytes):
-    index = outside_file("wire/index.json")
-    samples = [
-        each
-        for each in json.loads(index.read_text())
-        if each["provider"] == "openrouter" or each["file"].startswith("openai/chat_")
-    ]
-    assert len(samples) >= 7
-    for sample in samples:
-        body, expected = (index.parent / sample["file"]).read_bytes(), sample["expected"]
-        chunks = [body[at : at + chunk_bytes] for at in range(0, len(body), chunk_bytes)]
-        route = "openrouter" if sample["provider"] == "openrouter" else "compatible"
-        reply = send(Response(chunks, sample["status"], sample["content_type"]), route=route)
-        usage = expected["usage"] or {}
-        assert (reply.failure.outcome if reply.failure else "answer") == expected["outcome"]
-        assert (reply.text or "") == (expected["text"] or expected.get("refusal", ""))
-        assert reply.receipt.finish_reason == expected["finish"]
-        assert reply.receipt.served_host == expected.get("served_host")
-        assert reply.usage.input_tokens == usage.get("input")
-        assert reply.usage.output_tokens == usage.get("output")
-        assert reply.usage.reasoning_tokens == usage.get("reasoning")
-        assert reply.usage.cost == (round(usage["cost_usd"] * 1e9) if "cost_usd" in usage else None)

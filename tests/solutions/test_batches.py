@@ -1,4 +1,5 @@
 import json
+import threading
 from collections import Counter
 
 import pytest
@@ -6,8 +7,10 @@ import pytest
 from onrecord.adapters.issue_files import read_issues
 from onrecord.domain.errors import Refused
 from onrecord.domain.solutions.issue import Issue
+from onrecord.log.claims import claim
+from support.answers import solution
 from support.forgery import failures, forge
-from support.provider import error, wait_until
+from support.provider import error, held, wait_until
 
 TEN = "abcdefghij"
 ISSUES = [Issue("Rents, again", 'A "fair"\nprice; soon', country="PT"), Issue("Late buses")]
@@ -30,7 +33,7 @@ def test_fifteen_issues_by_ten_models_survive_a_kill(site, provider):
     assert "is taken" in site.refusal("solutions", "run", *words)
 
     resumed = site.cli("resume", "--batch", "spring RUN")
-    assert "debates are over" in resumed.stderr
+    assert "debates have ended" in resumed.stderr
     record = site.json("export", "--batch", "Spring run")
     assert [each["status"] for each in record["debates"]] == ["finished"] * 15
     for debate in record["debates"]:
@@ -94,7 +97,8 @@ def test_a_bad_key_pauses_a_batch_with_one_piece_of_advice(site, provider):
     "text",
     [
         'title,summary,country\n"Rents, again","A ""fair""\nprice; soon",PT\nLate buses,,\n',
-        '```csv\ntitle|summary|country\nRents, again|"A ""fair""\nprice; soon"|PT\nLate buses\n```\n',
+        "```csv\ntitle|summary|country\n"
+        'Rents, again|"A ""fair""\nprice; soon"|PT\nLate buses\n```\n',
         "\ufeffsep=;\r\n Title ;SUMMARY;Country;\r\n"
         'Rents, again;"A ""fair""\r\nprice; soon"; pt ;\r\n;;;\r\nLate buses\r\n',
         "Our issues\t\t\n\nCountry\tid\tTitle\tSummary\n"
@@ -123,6 +127,7 @@ def test_one_column_is_never_split(site):
         ("title,detials\nGood,x\n", "Did you mean 'details'"),
         ("title,Title\nA,B\n", "twice"),
         ("title,models\nGood,a;b\nBad,a;z\n", "row 3: There is no model 'z'"),
+        ("title,models\nGood,a b\nBad,a a\n", "row 3: The model 'a' is named twice"),
         ("name\nGood\n", "no header row with title"),
         ("title\n\n", "no issues"),
         ('{"title": "Good"}\n{"title": "Cut', "line 2"),
@@ -145,3 +150,36 @@ def test_a_file_over_the_limit_is_refused_unread(site):
         opened.truncate(100_000_001)
     with pytest.raises(Refused, match="limit of 100 MB"):
         read_issues(file, print)
+
+
+def test_a_redaction_in_mid_batch_pauses_only_the_debate_that_was_running(site, provider):
+    release = threading.Event()
+    provider.script("a", "propose", held(solution("a"), release))
+    running = site.spawn(
+        "solutions", "run", "--issues", issues_file(site, 3), "--at-once", 1, "--json"
+    )
+    provider.wait_for("a", "propose")
+    phrase = site.file("phrase", "The issue is 0")
+    redacting = site.spawn("redact", "--phrase-file", phrase, "--reason", "r", "--yes")
+    wait_until(lambda: site.json("list")["debates"][0]["status"] == "paused")
+    with site.home() as home, claim(home.log, "solutions-2"):
+        release.set()
+        assert any("holds solutions-2" in line for line in running.stderr)
+    statuses = [each["status"] for each in json.loads(running.stdout.read())["debates"]]
+    assert (statuses, redacting.wait()) == (["paused", "finished", "finished"], 0)
+
+
+def test_a_slow_grouper_keeps_no_other_debate_waiting(site, provider):
+    provider.script("g", "group", *[provider.hang()] * 3)
+    site.configure("abcg", '[solutions]\ngrouper = "g"')
+    site.spawn("solutions", "run", "--issues", issues_file(site, 3), "--at-once", 1)
+    wait_until(lambda: site.json("solutions", "scoreboard")["debates"]["finished"] == 3)
+    assert len(provider.asked("g")) == 3
+
+
+def test_the_rest_of_a_batch_can_be_stopped(site, provider):
+    provider.script("a", "propose", solution("a"), provider.hang())
+    running = site.spawn("solutions", "run", "--issues", issues_file(site, 3), "--at-once", 1)
+    provider.wait_for("a", "propose", 2)
+    assert len(site.json("stop", "--batch", "batch-1")["debates"]) == 2
+    assert (running.wait(), len(provider.asked("a", "propose"))) == (1, 2)

@@ -101,3 +101,16 @@ def test_an_older_debate_is_grouped_once_and_shown_only_when_approved(site, prov
     site.cli("redact", f"{position_of(before, 'a', 'propose')}:solution", "--reason", "r", "--yes")
     assert b"w79 w80" not in site.all_bytes()
     assert site.audits_pass()
+
+
+def test_a_phrase_that_an_excerpt_cuts_in_two_is_erased_whole(site, provider):
+    provider.script(
+        "a", "propose", solution("a", mechanism="the " * 79 + "Quixote Zebrowski runs it")
+    )
+    site.debate()
+    site.configure("abcdg").cli("solutions", "group", "solutions-1", "--grouper", "g")
+    site.cli(
+        "redact", "--phrase-file", site.file("p", "Quixote Zebrowski"), "--reason", "r", "--yes"
+    )
+    assert b"Quixote" not in site.all_bytes()
+    assert site.audits_pass()

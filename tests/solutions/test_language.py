@@ -32,6 +32,10 @@ ENGLISH_WITH_PORTUGUESE_NAMES = [
     "Rio de Janeiro has too few lifeguards",
     "Empty Shops In The Baixa",
     "Lisbon rents keep rising",
+    "Parking in Vila Nova de Gaia",
+    "Tourists overwhelm Praça do Comércio",
+    "Trás-os-Montes villages are emptying",
+    "Youth unemployment in Portugal",
     "Parking near Estação de São Bento",
 ]
 EUROPEAN = [
@@ -55,6 +59,9 @@ BRAZILIAN = [
     "Aluguel caro e salário baixo",
     "O app de delivery não paga bem os motoboys",
     "Enchentes em Porto Alegre",
+    "Evasão escolar no ensino médio",
+    "Fake news nas redes sociais",
+    "Fila do SUS demora meses",
 ]
 OTHERS = [
     "Los alquileres son demasiado caros en Madrid",

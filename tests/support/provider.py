@@ -7,10 +7,12 @@ from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from string import ascii_lowercase
 
 from support.answers import step_of, usual_answer
 
 COST = 0.001
+KEYS = [*ascii_lowercase, *(f"m{number}" for number in range(27))]
 
 
 @dataclass
@@ -61,6 +63,9 @@ class Provider:
         self.seen = []
         self.choices = {}
         self.delay_s = 0
+        # At these prices an ask reserves a little over $0.004, and then costs COST.
+        self.prices = {key: {"prompt": "1e-7", "completion": "1e-6"} for key in KEYS}
+        self.listing_status, self.listings = 200, 0
         self._scripts = defaultdict(deque)
         self._closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -113,10 +118,18 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        provider = self.server.provider
+        provider.listings += 1
+        listed = [{"id": model, "pricing": pricing} for model, pricing in provider.prices.items()]
+        self._send(Response([json.dumps({"data": listed}).encode()], provider.listing_status))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        prompt = body["messages"][0]["content"]
-        seen = Seen(body["model"], step_of(prompt), prompt, body, dict(self.headers), self.path)
+        (turn,) = body.get("messages") or body.get("contents") or [{"content": body["input"]}]
+        prompt = turn.get("content") or turn["parts"][0]["text"]
+        model = body.get("model") or self.path.rpartition("/")[2].partition(":")[0]
+        seen = Seen(model, step_of(prompt), prompt, body, dict(self.headers), self.path)
         response = self.server.provider.respond(seen)
         if response.after:
             response.after.wait()

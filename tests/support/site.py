@@ -34,7 +34,10 @@ class Site:
                 "model": key,
                 "base_url": self.provider.url,
             } | changes.get(key, {})
-            lines += [f"[models.{key}]", *(f"{k} = {json.dumps(v)}" for k, v in settings.items())]
+            lines += [
+                f"[models.{key}]",
+                *(f"{k} = {json.dumps(v)}" for k, v in settings.items() if v is not None),
+            ]
         (self.path / "onrecord.toml").write_text("\n".join(lines))
         return self
 

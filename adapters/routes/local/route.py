@@ -49,6 +49,8 @@ class LocalRuntime:
 
 
 class LocalRoute:
+    escape = None
+
     def __init__(self, model: Model, runtime: LocalRuntime, home: Path) -> None:
         with _naming(model):
             self._source = _source(model, home)

@@ -1,0 +1,57 @@
+"""How many requests may be in flight: for one model, and for its provider."""
+
+from contextlib import AsyncExitStack
+
+import anyio
+
+from ...domain.failures import Cause
+
+
+class Throttle:
+    """A provider's limit. A rate limit halves it, and each answer wins one place back."""
+
+    def __init__(self, most: int) -> None:
+        self.limiter = anyio.CapacityLimiter(most)
+        self.cuts = 0
+        self._most = most
+
+    def allow(self, most: int) -> None:
+        if most > self._most:
+            self.limiter.total_tokens += most - self._most
+            self._most = most
+
+    def learn(self, failure: Cause | None, cuts_when_sent: int) -> None:
+        limit = int(self.limiter.total_tokens)
+        if failure is None:
+            self.limiter.total_tokens = min(limit + 1, self._most)
+        elif failure is Cause.RATE_LIMIT and cuts_when_sent == self.cuts:
+            # Requests that were already out when it was cut say nothing new.
+            self.limiter.total_tokens = max(1, limit // 2)
+            self.cuts += 1
+
+
+class Throttles:
+    def __init__(self) -> None:
+        self._by_provider: dict[str, Throttle] = {}
+
+    def slots(self, provider: str, usual: int, own: int | None) -> "Slots":
+        """`own` is one model's `concurrency`. It may also raise its provider's limit."""
+        throttle = self._by_provider.setdefault(provider, Throttle(usual))
+        throttle.allow(own or usual)
+        return Slots(throttle, own)
+
+
+class Slots:
+    def __init__(self, throttle: Throttle, own: int | None) -> None:
+        self.throttle = throttle
+        self._limiters = [*([anyio.CapacityLimiter(own)] if own else []), throttle.limiter]
+
+    async def __aenter__(self) -> None:
+        async with AsyncExitStack() as held:
+            for limiter in self._limiters:
+                await held.enter_async_context(limiter)
+            held.pop_all()
+
+    async def __aexit__(self, *_: object) -> None:
+        for limiter in self._limiters:
+            limiter.release()

@@ -1,0 +1,1 @@
+"""Routes through command-line tools, which use a subscription in place of a key."""

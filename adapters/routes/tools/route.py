@@ -1,0 +1,117 @@
+"""One ask through a command-line tool, shut away from the operator's files."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Final
+
+from msgspec.structs import replace
+
+from ....domain.errors import Refused
+from ....domain.failures import Cause
+from ....domain.models import Model
+from ....domain.prompts import NO_MENTIONS
+from ....domain.replies import Reply
+from ....domain.screen import screen
+from ..base import OnPreparing, Request
+from ..classify import ProviderError
+from ..throttle import Throttles
+from ..wire import TooLarge, whole
+from . import process
+from .dialects import PROMPT_FILE, TOOLS
+
+_CONCURRENCY = 2  # a subscription is meant for one person
+_ERROR_CHARACTERS = 20_000
+_PASSED_ON = (
+    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TMPDIR", "XDG_CONFIG_HOME"),
+    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"),
+)
+
+
+class ToolRoute:
+    def __init__(self, model: Model, throttles: Throttles, home: Path) -> None:
+        self.escape: Final = NO_MENTIONS
+        self._model = model
+        self._tool = tool = TOOLS[model.route]
+        self._program = _program(model.command or tool.program, home)
+        self.slots = throttles.slots(model.route, _CONCURRENCY, model.concurrency)
+        for name in ("temperature", "max_tokens", "private", "schema", "base_url"):
+            if (value := getattr(model, name)) is not None and value is not False:
+                raise Refused(f"its tool cannot be given {name}. Remove it.")
+        if model.effort and not (tool.effort or model.args):
+            raise Refused("its tool cannot be given an effort. Remove it, or set args.")
+        if model.model.startswith("-") or any("\0" in each for each in self._arguments):
+            raise Refused("its model or args would be misread by the tool. Correct them.")
+        if screen("\n".join(self._arguments)):
+            raise Refused(
+                "its args are published, so they can hold no path or secret. Use command."
+            )
+
+    async def prepare(self, report: OnPreparing) -> None:
+        return
+
+    def parameters(self, request: Request) -> Mapping[str, Any]:
+        return {"arguments": self._arguments}
+
+    async def send(self, request: Request) -> Reply:
+        throttle = self.slots.throttle
+        cuts = throttle.cuts
+        with tempfile.TemporaryDirectory(prefix="onrecord-", ignore_cleanup_errors=True) as scratch:
+            reply = await self._run(request.prompt, Path(scratch))
+        throttle.learn(reply.failure, cuts)
+        return reply
+
+    async def _run(self, prompt: str, scratch: Path) -> Reply:
+        folder, file = scratch / "empty", scratch / "prompt.txt"
+        folder.mkdir()
+        if any(PROMPT_FILE in each for each in self._arguments):
+            file.write_bytes(prompt.encode())
+        arguments = [self._program, *(a.replace(PROMPT_FILE, str(file)) for a in self._arguments)]
+        names = (*_PASSED_ON, *self._tool.variables, self._model.key_env or "")
+        env = {name: os.environ[name] for name in names if name in os.environ} | {"NO_COLOR": "1"}
+        try:
+            ran = await process.run(
+                arguments, self._tool.stdin(prompt), folder, env, self._model.timeout_s
+            )
+        except OSError as error:
+            return Reply(failure=Cause.BAD_REQUEST, error=str(error), message=error.strerror)
+        return self._reply(ran)
+
+    def _reply(self, ran: process.Ran) -> Reply:
+        assembly, broken_by = self._tool.assembly(), ran.broken_by
+        stdout, stderr = (each.decode(errors="replace") for each in (ran.stdout, ran.stderr))
+        try:
+            for document in self._tool.documents(stdout):
+                assembly.take(document)
+        except TooLarge:
+            broken_by = Cause.TOO_LARGE
+        if ran.code and not (assembly.error and assembly.error.message):
+            assembly.error = ProviderError(message=(stderr.strip() or stdout)[-_ERROR_CHARACTERS:])
+        reply = assembly.reply(200, broken_by or (None if stdout.strip() else Cause.EMPTY))
+        if reply.failure and stderr.strip():
+            return replace(reply, error=whole(reply.error or "", "\n", stderr[-_ERROR_CHARACTERS:]))
+        return reply
+
+    @property
+    def _arguments(self) -> list[str]:
+        model, tool = self._model, self._tool
+        usual = (*(tool.effort if model.effort else ()), *tool.arguments)
+        if tool.subcommand:
+            usual = (tool.subcommand, *usual)
+        given = usual if model.args is None else model.args
+        return [
+            a.replace("{model}", model.model).replace("{effort}", model.effort or "") for a in given
+        ]
+
+
+def _program(command: str, home: Path) -> str:
+    if os.name != "posix":
+        raise Refused("command-line routes need Linux or macOS.")
+    path = str(home / Path(command).expanduser()) if "/" in command else command
+    if not (found := shutil.which(path)):
+        raise Refused(
+            f"the program {command!r} was not found. Install it, or name it with command."
+        )
+    return str(Path(found).absolute())

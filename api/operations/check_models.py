@@ -1,0 +1,96 @@
+"""Tries each model's route with one tiny question."""
+
+from collections.abc import Sequence
+
+import anyio
+import anyio.to_thread
+from msgspec import Struct
+
+from ...adapters.routes.base import Request
+from ...adapters.routes.keys import variables_for
+from ...adapters.routes.local.route import pending_download
+from ...domain.errors import Refused
+from ...domain.events import ROSTER, ModelChecked
+from ...domain.failures import Cause
+from ...domain.models import Model
+from ...domain.money import likely_cost
+from ...domain.replies import Reply
+from ...domain.steps import priced
+from ...projections.narration import why_paused
+from ...projections.words import one_line
+from ..home import Home
+from ..runner.blocking import run_blocking
+from ..runner.runner import Runner
+
+_PROMPT = "Reply with the single word OK."
+_ROOM = 256  # unless the seat has its own; running out of it still shows that the route works
+_DEADLINE_S = 120
+_MESSAGE_CHARACTERS = 300
+# These reached the model, or its provider's filter.
+_WORKS = (Cause.OUT_OF_ROOM, Cause.REFUSAL)
+# For the rest, the provider's words may name the account and add nothing.
+_QUOTED = (Cause.BAD_REQUEST, Cause.ROUTING, Cause.UNREACHABLE, Cause.SERVER_ERROR)
+
+
+class Checked(Struct, frozen=True):
+    model: str
+    ok: bool
+    message: str
+
+
+class Checks(Struct, frozen=True):
+    ok: bool
+    models: list[Checked]
+
+
+def check_models(home: Home, models: Sequence[str] | None = None) -> Checks:
+    """A paid trial is logged, with its cost and nothing else."""
+    settings = home.settings()
+    seated, found = settings.seat(models or settings.models), dict[str, Checked]()
+
+    async def check(runner: Runner, key: str, model: Model) -> None:
+        try:
+            found[key] = Checked(key, True, await _try(runner, key, model))
+        except Refused as error:
+            found[key] = Checked(key, False, one_line(runner.drafts.remove_keys(str(error))))
+
+    async def work(runner: Runner) -> None:
+        async with anyio.create_task_group() as tasks:
+            for key, model in seated.items():
+                tasks.start_soon(check, runner, key, model)
+
+    run_blocking(home, None, work)
+    return Checks(all(each.ok for each in found.values()), [found[key] for key in seated])
+
+
+async def _try(runner: Runner, key: str, model: Model) -> str:
+    with_price, route = (await runner.price({key: model}))[key], runner.routes.to(key, model)
+    if model.route == "local":
+        size = await anyio.to_thread.run_sync(pending_download, model, runner.home.path)
+        if size:
+            return f"Not tried, since its first use downloads {size / 1e6:,.0f} MB."
+    await route.prepare(runner.tell)
+    reserved = likely_cost(with_price, len(_PROMPT), _ROOM)
+    if reserved and (pause := await runner.commit(lambda t: runner.purse.refusal(t, reserved))):
+        raise Refused(f"Not tried, since {why_paused(pause)}.")
+    room, reply = model.max_tokens or _ROOM, Reply(failure=Cause.TIMEOUT)
+    async with route.slots:
+        with anyio.move_on_after(_DEADLINE_S):
+            request = Request(
+                prompt=_PROMPT, max_tokens=room, temperature=model.temperature, schema=None
+            )
+            reply = priced(await route.send(request), with_price, reserved)
+    if reply.usage.cost:
+        await runner.commit(lambda t: t.append(ROSTER, ModelChecked(key, reply.usage)))
+    if reply.failure is None or reply.failure in _WORKS:
+        return "It works."
+    raise Refused(_problem(reply.failure, reply.message, model))
+
+
+def _problem(cause: Cause, message: str | None, model: Model) -> str:
+    remedy = cause.remedy or "try again later"
+    if cause is Cause.KEY:
+        where = next(iter(variables_for(model)), "a variable, and name it with key_env")
+        remedy = "log in to its tool" if model.is_tool else f"put a working key in {where}"
+    said = f" It said: {message[:_MESSAGE_CHARACTERS]}" if message and cause in _QUOTED else ""
+    return f"{cause.explanation.capitalize()}. To fix it, {remedy}.{said}"

@@ -1,0 +1,125 @@
+"""Dry runs: the calls that a command would make, and their likely cost."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from ...domain.debate import Debate, Status
+from ...domain.formats import format_of
+from ...domain.models import Model
+from ...domain.money import likely_cost
+from ...domain.procedure import fold
+from ...domain.solutions.issue import Issue
+from ...domain.texts import Words
+from ...projections.history import load
+from ...projections.words import usd
+from ..home import Home
+from ..runner.blocking import run_apart
+from ..runner.progress import Watch
+from ..runner.runner import Runner
+from .group import joining, late_grouper
+from .resume import due_debates, excused_in, seats_on_resuming
+from .solutions_plans import Issues, models_of, plan_all, start
+from .starting import Starter
+
+
+class ModelEstimate(Struct, frozen=True):
+    model: str
+    calls: int
+    estimated_cost_usd: float
+
+
+class Estimate(Struct, frozen=True, kw_only=True):
+    """It counts the most calls that could be made with no retry and no second question."""
+
+    debates: int
+    calls: int
+    estimated_cost_usd: float
+    daily_budget_left_usd: float | None
+    models: list[ModelEstimate]
+
+
+def estimate_solutions(
+    home: Home,
+    issues: Issue | Issues,
+    *,
+    models: Sequence[str] | None = None,
+    from_stranger: bool = False,
+    watch: Watch | None = None,
+) -> Estimate:
+    async def work(runner: Runner) -> Estimate:
+        plans, tally = plan_all(runner, issues, models, from_stranger), _Tally(runner)
+        priced = await runner.price(models_of(plans))
+        with home.log.rehearsal() as transaction:
+            starter = Starter(transaction, runner.drafts, "solutions", "operator")
+            words = cache(transaction.words)
+            for plan in plans:
+                start(starter, plan, runner)
+                tally.add(fold(transaction.entries[-1:]), priced, words)
+        return tally.estimate()
+
+    return run_apart(home, watch, work)
+
+
+def estimate_resume(
+    home: Home,
+    debate_id: str | None = None,
+    *,
+    batch: str | None = None,
+    without: Sequence[str] = (),
+    watch: Watch | None = None,
+) -> Estimate:
+    ids = due_debates(home, batch) if debate_id is None else [debate_id]
+    excused = excused_in(home, ids, without)
+
+    async def work(runner: Runner) -> Estimate:
+        tally = _Tally(runner)
+        for debate in (load(home.log, each).debate for each in ids):
+            if debate.status is not Status.STOPPED:
+                seated, moved = seats_on_resuming(runner, debate, excused)
+                tally.add(debate, await runner.price(seated | moved), cache(home.log.words))
+        return tally.estimate()
+
+    return run_apart(home, watch, work)
+
+
+def estimate_grouping(home: Home, debate_id: str, *, grouper: str | None = None) -> Estimate:
+    debate, seated = late_grouper(home, debate_id, grouper)
+
+    async def work(runner: Runner) -> Estimate:
+        tally, priced = _Tally(runner), await runner.price(seated)
+        with home.log.rehearsal() as transaction:
+            joined = transaction.append(debate.id, *joining(runner, debate, seated, "operator"))
+            tally.add(fold([joined], debate), priced, transaction.words)
+        return tally.estimate()
+
+    return run_apart(home, None, work)
+
+
+class _Tally:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._debates = 0
+        self._calls: Counter[str] = Counter()
+        self._costs: Counter[str] = Counter()
+
+    def add(self, debate: Debate, priced: Mapping[str, Model], words: Words) -> None:
+        self._debates += 1
+        for call in format_of(debate).forecast(debate, debate.told(words)):
+            if model := priced.get(key := call.question.model):
+                room = (
+                    model.max_tokens or format_of(debate).policy(debate, call.question).max_tokens
+                )
+                self._calls[key] += 1
+                self._costs[key] += likely_cost(model, call.prompt_characters, room)
+
+    def estimate(self) -> Estimate:
+        return Estimate(
+            debates=self._debates,
+            calls=self._calls.total(),
+            estimated_cost_usd=usd(self._costs.total()),
+            daily_budget_left_usd=self._runner.purse.left_today(self._runner.home.log),
+            models=[ModelEstimate(key, n, usd(self._costs[key])) for key, n in self._calls.items()],
+        )

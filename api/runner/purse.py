@@ -1,0 +1,69 @@
+"""A run's budget and the day's. Each reservation is decided under the log's write lock."""
+
+import math
+from datetime import UTC, datetime
+
+import anyio
+
+from ...domain.errors import Refused
+from ...domain.events import Paused
+from ...domain.money import DAY, SPENDING, Ledger
+from ...log.log import Log, Transaction, now
+from ...projections.moments import position_at
+from ...projections.words import usd
+
+_MOST_USD = 1e9
+
+
+class Purse:
+    def __init__(self, run_usd: float | None, day_usd: float | None) -> None:
+        if run_usd is not None and not (math.isfinite(run_usd) and 0 <= run_usd <= _MOST_USD):
+            raise Refused("The budget must be a number of dollars, from 0 to a billion.")
+        self.run_limit, self.day_limit = _billionths(run_usd), _billionths(day_usd)
+        self.streams: set[str] = set()  # those that this run holds
+        self.in_flight: set[object] = set()  # its own asks that hold a reservation
+        self._ledger: Ledger | None = None
+        self._position = 0
+        self._settled: anyio.Event | None = None
+
+    def refusal(self, transaction: Transaction, needed: int) -> Paused | None:
+        """The pause to log, if reserving this much would pass a budget."""
+        if not needed or (self.run_limit is None and self.day_limit is None):
+            return None
+        ledger = self._caught_up(transaction.log).with_pending(transaction.entries)
+        return ledger.refusal(needed, transaction.now(), self.run_limit, self.day_limit)
+
+    def left_today(self, log: Log) -> float | None:
+        if self.day_limit is None:
+            return None
+        return usd(max(0, self.day_limit - self._caught_up(log).spent_on(now())))
+
+    @property
+    def may_free_up(self) -> bool:
+        """An ask usually costs less than was reserved, so it is worth waiting for our own."""
+        return bool(self.in_flight)
+
+    def settle(self, ask: object) -> None:
+        if ask in self.in_flight:
+            self.in_flight.remove(ask)
+            if self._settled:
+                self._settled.set()
+            self._settled = None
+
+    async def until_one_settles(self) -> None:
+        if self.may_free_up:
+            self._settled = self._settled or anyio.Event()
+            await self._settled.wait()
+
+    def _caught_up(self, log: Log) -> Ledger:
+        size = log.size
+        if self._ledger is None:
+            midnight = datetime.fromtimestamp(now() // DAY * DAY / 1e6 - 1e-3, UTC)
+            self._ledger, self._position = Ledger(self.streams, size), position_at(log, midnight)
+        self._ledger.add(log.entries(self._position, size, SPENDING))
+        self._position = size
+        return self._ledger
+
+
+def _billionths(usd: float | None) -> int | None:
+    return None if usd is None else round(min(usd, _MOST_USD) * 10**9)
