@@ -12,8 +12,9 @@ test: .venv/.test
 	@# Alone, since a model slows sharply when it shares its cores.
 	$(BIN)/pytest -m real_model
 
-bench: .venv/.test
+bench: .venv/.test .venv/.bench
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/wall_time.py
+	$(BIN)/python tests/benchmarks/ratings.py
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -25,6 +26,6 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # One stamp for each extra, so the demo does not wait for the test tools.
-.venv/.local .venv/.test .venv/.lint: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.local .venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[local,$*]'
 	@touch $@

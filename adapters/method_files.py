@@ -4,7 +4,7 @@ Whatever a folder leaves out comes from the shipped method of the same form.
 """
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from ..domain.errors import Refused
+from ..domain.events import Phase
 from ..domain.formats import FORMATS
 from ..domain.methods import MethodSource, Prompts, check_method
 from .user_files import read_text
@@ -25,6 +26,7 @@ T = TypeVar("T")
 class _Description(Struct, frozen=True, forbid_unknown_fields=True):
     form: str | None = None
     parameters: dict[str, int] = {}
+    phases: tuple[Phase, ...] = ()
 
 
 def shipped_names(format_name: str) -> list[str]:
@@ -54,6 +56,7 @@ def write_method(source: MethodSource, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refused(f"{folder} is not empty. Name a new folder.")
     description = f'form = "{source.form}"\n\n[parameters]\n{_as_toml(source.parameters)}'
+    description += "".join(f"\n[[phases]]\n{_as_toml(phase)}" for phase in source.phases)
     contents = {_DESCRIPTION: description}
     for language, templates in source.prompts.items():
         long = {name: text for name, text in templates.items() if "\n\n" in text}
@@ -69,21 +72,19 @@ def _read(format_name: str, folder: Path, name: str, base: MethodSource | None) 
     described = _description(folder)
     form = described.form or (base.form if base else "")
     blueprint = FORMATS[format_name].blueprints.get(form)
+    phases = described.phases or (base.phases if base else ())
+    wanted: Collection[str] = blueprint.templates_for(phases) if blueprint else ()
     prompts: Prompts = {
-        language: {
-            n: text for n, text in templates.items() if blueprint and n in blueprint.templates
-        }
+        language: {n: text for n, text in templates.items() if n in wanted}
         for language, templates in (base.prompts if base else {}).items()
     }
     for each in _listed(folder):
         if each.is_dir():
             prompts.setdefault(each.name.lower(), {}).update(_templates(each))
-        elif (
-            each.suffix.lower() == ".txt" and blueprint and each.stem.lower() in blueprint.templates
-        ):
+        elif each.suffix.lower() == ".txt" and each.stem.lower() in wanted:
             raise Refused(f"{each} belongs in the folder of its language, such as en. Move it.")
     parameters = (base.parameters if base else {}) | described.parameters
-    return MethodSource(name, form, parameters, prompts)
+    return MethodSource(name, form, parameters, prompts, phases)
 
 
 def _templates(folder: Path) -> dict[str, str]:

@@ -4,7 +4,8 @@ from ..adapters.routes.base import Preparing
 from ..domain.debate import Status
 from ..domain.errors import Refused
 from ..domain.solutions.issue import Issue
+from ..projections.arena.record import ArenaRecord
 from ..projections.record import Record
 from ..projections.solutions.record import SolutionsRecord
 
-__all__ = ["Issue", "Preparing", "Record", "Refused", "SolutionsRecord", "Status"]
+__all__ = ["ArenaRecord", "Issue", "Preparing", "Record", "Refused", "SolutionsRecord", "Status"]

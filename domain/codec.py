@@ -29,6 +29,7 @@ _types: tuple[Any, ...] = (
     events.ModelExcused,
     events.Stopped,
     events.Finished,
+    events.GaveUp,
     links.LinkChecked,
     batches.BatchPlanned,
     batches.BatchCounted,

@@ -85,9 +85,14 @@ class _SpanReader(Reader):
             if value not in self._kept and not re.search(label, self._raw, re.IGNORECASE):
                 self._require_span(value)
         for key in _keys(given):
-            if not key.isidentifier():
+            if not key.isidentifier() and f'"{key}"' not in self._raw:
                 self._require_span(key)
         return reading
+
+    def hundredths(self, value: object) -> int | None:
+        if (number := super().hundredths(value)) is not None:
+            self._require_span(f"{number / 100:g}")
+        return number
 
     def keep(self, words: str, screened: Match | None = None) -> TextId:
         self._require_span(words)
@@ -99,7 +104,10 @@ class _SpanReader(Reader):
         """Whole words only, or "able" could be cut from "unable", and "can" from "can't"."""
         before = r"(?<!\w)(?<!\w[-'\u2019])" if re.match(r"\w", span) else ""
         after = r"(?![-'\u2019]?\w)" if re.match(r"\w", span[-1:]) else ""
-        if span not in self._raw or not re.search(before + re.escape(span) + after, self._raw):
+        not_a_key = r'(?!"\s*:)'  # or any ballot could be turned to either side
+        if span not in self._raw or not re.search(
+            before + re.escape(span) + after + not_a_key, self._raw
+        ):
             quoted = span[:_QUOTED_CHARACTERS] + ("..." if span[_QUOTED_CHARACTERS:] else "")
             raise Refused(
                 f"The model never wrote “{quoted}” in its answer. Each field of a reading must be "

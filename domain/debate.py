@@ -40,6 +40,7 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
     excused: frozenset[str] = frozenset()
     pause: Paused | None = None
     ended: Status | None = None
+    gave_up_on: Question | None = None
     cost: int = 0
     hidden: bool = False
     erased: Mapping[TextId, TextId | None] = {}  # each text, and the copy that stands in for it

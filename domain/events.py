@@ -100,7 +100,11 @@ class ModelChecked(Event, frozen=True, tag="model.checked.v1"):
     """A paid trial of a model's route, outside any debate. It is logged so that spend adds up."""
 
     model: Label
-    usage: Usage
+    cost: int  # what is reserved, or in the event that settles it, what it came to
+    settles: int | None = None
+
+
+Phase = dict[Label, int | Label]
 
 
 class Method(Value, frozen=True):
@@ -109,6 +113,7 @@ class Method(Value, frozen=True):
     form: Label  # which of the format's answer shapes the prompts ask for
     parameters: dict[Label, int]
     prompts: TextId  # JSON: language, then template name, then template
+    phases: tuple[Phase, ...] = ()  # for a format whose order of speaking is the method's to set
 
 
 class MethodAdopted(Event, frozen=True, tag="method.adopted.v1"):
@@ -244,3 +249,9 @@ class Stopped(Event, frozen=True, tag="debate.stopped.v1"):
 
 class Finished(Event, frozen=True, tag="debate.finished.v1"):
     pass
+
+
+class GaveUp(Event, frozen=True, tag="debate.failed.v1"):
+    """The debate cannot go on without an answer that never came."""
+
+    question: Question

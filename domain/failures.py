@@ -87,7 +87,7 @@ _MEANINGS = {
     Cause.PROMPT_TOO_LONG: _Meaning(
         Outcome.CONFIG,
         "the prompt does not fit the model's context",
-        "lower the model's max_tokens, or give it a larger context",
+        "give the model a larger context, or a lower max_tokens",
     ),
     Cause.BAD_REQUEST: _Meaning(
         Outcome.CONFIG,

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from .arena.format import Arena
 from .debate import Debate
 from .format import Format
 from .solutions.format import Solutions
 
-FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(),)}
+FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(), Arena())}
 
 
 def format_of(debate: Debate) -> Format[Any]:

@@ -69,6 +69,11 @@ def without_reasoning(answer: str) -> str:
     return answer
 
 
+def reasoning_in(answer: str) -> list[Aside]:
+    """For an answer in prose, where a brace is only a character."""
+    return _survey(answer.replace("{", "("))[1]
+
+
 def _survey(answer: str) -> tuple[list[_Candidate], list[Aside]]:
     """One pass from the left, so that a tag inside a field stays part of that field."""
     candidates: list[_Candidate] = []

@@ -11,5 +11,6 @@ RESPONSE_BYTES = 8_000_000
 JSON_DEPTH = 64
 FILE_BYTES = 100_000_000
 DEBATES_IN_BATCH = 10_000
+MODELS_RATED = 1_000
 MODELS_IN_DEBATE = 26  # one letter each
 EVENT_BYTES = 65_535  # a tile stores an entry's length in 16 bits

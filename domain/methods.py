@@ -1,13 +1,13 @@
 """Methods: a format's prompts and parameters, the checks on them, and their adoption."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
 
 from .errors import Refused
-from .events import LABEL_PATTERN, Entry, Method, MethodAdopted
+from .events import LABEL_PATTERN, Entry, Method, MethodAdopted, Phase
 from .prompts import slots_of
 from .screen import screen
 from .texts import Draft, Words
@@ -25,6 +25,7 @@ class MethodSource(Struct, frozen=True):
     form: str
     parameters: dict[str, int]
     prompts: Prompts
+    phases: tuple[Phase, ...] = ()
 
 
 class Slots(Struct, frozen=True):
@@ -38,6 +39,13 @@ class Blueprint(Struct, frozen=True):
     languages: tuple[str, ...]
     templates: Mapping[str, Slots]
     parameters: Mapping[str, range]
+    for_phases: Callable[[Sequence[Phase]], Mapping[str, Slots]] | None = None
+
+    def templates_for(self, phases: Sequence[Phase]) -> Mapping[str, Slots]:
+        """Refuses phases that cannot be used."""
+        if phases and not self.for_phases:
+            raise Refused("A method of this form has no phases. Remove them.")
+        return {**self.templates, **(self.for_phases(phases) if self.for_phases else {})}
 
 
 def adoptions(entries: Iterable[Entry], format_name: str) -> list[MethodAdopted]:
@@ -48,7 +56,7 @@ def adoptions(entries: Iterable[Entry], format_name: str) -> list[MethodAdopted]
 
 def source_of(method: Method, words: Words) -> MethodSource:
     prompts = msgspec.json.decode(words(method.prompts), type=Prompts)
-    return MethodSource(method.name, method.form, method.parameters, prompts)
+    return MethodSource(method.name, method.form, method.parameters, prompts, method.phases)
 
 
 def version_of(
@@ -60,7 +68,7 @@ def version_of(
         return same
     version = 1 + max((each.version for each in namesakes), default=0)
     prompts = draft.add_json(source.prompts)
-    return Method(source.name, version, source.form, source.parameters, prompts)
+    return Method(source.name, version, source.form, source.parameters, prompts, source.phases)
 
 
 def check_method(source: MethodSource, blueprints: Mapping[str, Blueprint]) -> None:
@@ -73,10 +81,11 @@ def check_method(source: MethodSource, blueprints: Mapping[str, Blueprint]) -> N
         if source.parameters[name] not in allowed:
             raise Refused(f"The parameter {name} must be from {allowed[0]:,} to {allowed[-1]:,}.")
     _exactly("language", source.prompts, blueprint.languages)
+    wanted = blueprint.templates_for(source.phases)
     for language, templates in source.prompts.items():
-        _exactly("prompt", templates, blueprint.templates)
+        _exactly("prompt", templates, wanted)
         for name, template in templates.items():
-            _check_template(f"The prompt {language}/{name}", template, blueprint.templates[name])
+            _check_template(f"The prompt {language}/{name}", template, wanted[name])
 
 
 def _check_template(what: str, template: str, slots: Slots) -> None:

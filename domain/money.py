@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Container, Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .events import (
     Answered,
@@ -17,18 +18,41 @@ from .events import (
     Question,
     Shortfall,
 )
+from .failures import Cause
 from .inquiries import SECOND
 from .models import Model
+from .replies import Reply
 
 DAY = 86_400 * SECOND
 SPENDING = (Asked, Answered, Failed, ModelChecked)
-_CHARACTERS_PER_TOKEN = 3
+_BYTES_PER_TOKEN = 3
 _LIKELY_OUTPUT_TOKENS = 4_000
+_Key = tuple[str, Question | int]
 
 
-def likely_cost(model: Model, prompt_characters: int, max_tokens: int) -> int:
-    input_tokens = prompt_characters // _CHARACTERS_PER_TOKEN
-    return model.cost(input_tokens, min(max_tokens, _LIKELY_OUTPUT_TOKENS)) or 0
+def likely_cost(model: Model, prompt_bytes: int, max_tokens: int) -> int:
+    return most_cost(model, prompt_bytes, min(max_tokens, _LIKELY_OUTPUT_TOKENS))
+
+
+def most_cost(model: Model, prompt_bytes: int, max_tokens: int) -> int:
+    return model.cost(prompt_bytes // _BYTES_PER_TOKEN, max_tokens) or 0
+
+
+def priced(reply: Reply, model: Model, prompt_bytes: int, reserved: int) -> Reply:
+    """Fills in the cost where the provider named none."""
+    usage = reply.usage
+    if usage.cost is not None or model.price_in is None:
+        return reply
+    given = prompt_bytes // _BYTES_PER_TOKEN if usage.input_tokens is None else usage.input_tokens
+    counted = (usage.output_tokens or 0) + (usage.reasoning_tokens or 0) * usage.reasoning_apart
+    seen = len(f"{reply.text or ''}{reply.reasoning or ''}".encode()) // _BYTES_PER_TOKEN
+    if reply.receipt.finish_reason and usage.input_tokens is not None:
+        cost = model.cost(given, counted)
+    elif reply.failure in (None, Cause.TIMEOUT):  # it ran, and may have reasoned unseen
+        cost = max(reserved, model.cost(given, seen) or 0)
+    else:  # a stream that broke has counted only its first few tokens
+        cost = model.cost(given, max(counted, seen)) if seen or counted else None
+    return replace(reply, usage=replace(usage, cost=cost))
 
 
 class Charge(Struct, frozen=True):
@@ -47,7 +71,7 @@ class Till:
     """Turns entries into charges. An outcome's charge replaces that of its ask."""
 
     def __init__(self) -> None:
-        self._open: ChainMap[tuple[str, Question], Charge | None] = ChainMap()
+        self._open: ChainMap[_Key, Charge | None] = ChainMap()
 
     def trial(self) -> "Till":
         """For entries that may yet be rolled back: it changes nothing in this one."""
@@ -68,12 +92,17 @@ class Till:
                 cost = event.usage.cost
                 settled = cost or 0, False, cost is not None
                 return held, Charge(stream, held.model, held.position, held.day, *settled)
-            case ModelChecked():
-                return None, Charge(stream, event.model, entry.position, day, event.usage.cost or 0)
+            case ModelChecked(settles=None):
+                charge = Charge(stream, event.model, entry.position, day, event.cost, True)
+                self._open[stream, entry.position] = charge
+                return None, charge
+            case ModelChecked(settles=int(asked)) if held := self._open.get((stream, asked)):
+                self._close((stream, asked))
+                return held, replace(held, amount=event.cost, is_open=False)
             case _:
                 return None, None
 
-    def _close(self, key: tuple[str, Question]) -> None:
+    def _close(self, key: _Key) -> None:
         if len(self._open.maps) > 1:
             self._open[key] = None
         else:

@@ -16,6 +16,7 @@ from .events import (
     Entry,
     Failed,
     Finished,
+    GaveUp,
     HelperJoined,
     ModelExcused,
     Paused,
@@ -112,6 +113,8 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return {"excused": debate.excused | {event.model}}
         case Stopped():
             return {"ended": Status.STOPPED, "pause": None}
+        case GaveUp():
+            return {"ended": Status.FAILED, "gave_up_on": event.question}
         case Finished():
             return {"ended": Status.FINISHED}
         case ReadingCorrected(question=question):

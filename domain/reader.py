@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, cast
 
-from .json_objects import JsonObject, find_object
+from .json_objects import JsonObject, find_object, reasoning_in
 from .readings import Aside, CannotRead, Flaw, ReadingNotes, Tolerance
 from .screen import Match
 from .texts import Draft, TextId
 
 _DRESSED_LABEL = re.compile(r"(?:(?:solution|solução)\s+)?(.*)", re.I | re.S)
+_DECIMAL = re.compile(r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
@@ -69,6 +70,26 @@ class Reader:
         if isinstance(value, float) and value.is_integer():
             return int(value)
         return value if type(value) is int else None
+
+    def hundredths(self, value: object) -> int | None:
+        if isinstance(value, str) and _DECIMAL.fullmatch(value.strip()):
+            self._tolerances.add(Tolerance.NUMBER_AS_STRING)
+            value = float(value)
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        return (
+            round(cast(float, value) * 100) if is_number and abs(cast(float, value)) < 1e9 else None
+        )
+
+    def prose(self, key: str) -> str:
+        """The answer less its reasoning. A schema makes small models give it under a key."""
+        self._asides = tuple(reasoning_in(self.answer))
+        starts = [0, *(aside.end for aside in self._asides)]
+        ends = [*(aside.start for aside in self._asides), len(self.answer)]
+        pieces = (self.answer[start:end].strip() for start, end in zip(starts, ends, strict=True))
+        text = "\n\n".join(filter(None, pieces))
+        if re.match(rf'\{{\s*"{key}"', text):
+            return self.required(self.find((key,), lambda found: key in found), key)
+        return self.required({key: text}, key)
 
     def keep(self, words: str, screened: Match | None = None) -> TextId:
         """Store a field as a text that names the answer it came from."""

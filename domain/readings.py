@@ -31,6 +31,8 @@ class Flaw(StrEnum):
     TOO_DEEP = "nested_over_64_levels"
     TOO_MANY_OBJECTS = "over_200_objects"
     BAD_GROUPS = "bad_groups"
+    OUT_OF_RANGE = "number_out_of_range"
+    NO_SUCH_SIDE = "no_such_side"
 
     @property
     def explanation(self) -> str:
@@ -47,6 +49,8 @@ _EXPLANATIONS = {
     Flaw.BROKEN_CHARACTER: "it holds half of a character",
     Flaw.TOO_DEEP: "it is nested over the limit of 64 levels",
     Flaw.TOO_MANY_OBJECTS: "it is over the limit of 200 objects and tags",
+    Flaw.OUT_OF_RANGE: "a number is out of its range",
+    Flaw.NO_SUCH_SIDE: "its winner is neither side",
     Flaw.BAD_GROUPS: "its groups do not hold every letter once, under names of under eight words",
 }
 

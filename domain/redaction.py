@@ -10,6 +10,7 @@ from .escapes import decode_escapes
 from .events import AttemptEnded
 from .holdings import Holdings, Place
 from .limits import PHRASE_CHARACTERS
+from .prompts import NO_MENTIONS, escaped
 from .texts import Draft, TextId
 
 BLACKOUT = "[blacked out by the operator]"
@@ -28,6 +29,7 @@ class Phrase:
         if len(typed.strip()) > PHRASE_CHARACTERS:
             raise Refused(f"The phrase is over the limit of {PHRASE_CHARACTERS:,} characters.")
         forms = {typed, *(unicodedata.normalize(form, typed) for form in ("NFC", "NFD"))}
+        forms |= {escaped(form, NO_MENTIONS) for form in forms}
         spellings = (r"\s+".join(map(re.escape, form.split())) for form in sorted(forms))
         self._pattern = re.compile("|".join(spellings), re.IGNORECASE)
 

@@ -85,6 +85,7 @@ def screen(text: str) -> Match | None:
 
 
 def _find(text: str) -> Match | None:
+    text = text.replace("\N{FULLWIDTH COMMERCIAL AT}", "@")  # as command-line routes are sent it
     if _CREDENTIAL.search(text):
         return Match.CREDENTIAL
     if _EMAIL.search(text):

@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec.structs import replace
-
 from .debate import Debate, Status
 from .events import Answered, Asked, Event, Failed, Finished, Paused, PauseReason, Question
-from .failures import Cause, Outcome
+from .failures import Cause
 from .format import FINISH, Decision
 from .formats import format_of
 from .methods import source_of
-from .models import Model
 from .procedure import has_work
 from .prompts import Templates, add_parts
 from .reader import Reader
@@ -91,27 +88,6 @@ def conclude(
         wait=debate.inquiry(asked.question).wait_after(cause, reply.wait_hint, now, max_wait),
         **shared,
     )
-
-
-def priced(reply: Reply, model: Model, reserved: int) -> Reply:
-    """Fill in the cost where the provider named none."""
-    usage, failure = reply.usage, reply.failure
-    if usage.cost is not None:
-        return reply
-    # A stream that broke has reported only its first few tokens.
-    is_counted = failure not in (Cause.TIMEOUT, Cause.SERVER_ERROR, Cause.TOO_LARGE)
-    if (
-        is_counted
-        and usage.input_tokens is not None
-        and (usage.output_tokens is not None or usage.reasoning_apart)
-    ):
-        extra = (usage.reasoning_tokens or 0) * usage.reasoning_apart
-        cost = model.cost(usage.input_tokens, (usage.output_tokens or 0) + extra)
-    elif failure is None or reply.text or failure.outcome not in (Outcome.SITE, Outcome.CONFIG):
-        cost = reserved or None  # the model ran, and may have been paid for
-    else:
-        cost = None
-    return replace(reply, usage=replace(usage, cost=cost))
 
 
 def close_open_asks(debate: Debate) -> list[Failed]:

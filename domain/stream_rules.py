@@ -83,7 +83,7 @@ class SiteRules:
             case MethodAdopted():
                 self._adoption(event)
             case ModelChecked():
-                require((event.usage.cost or 0) >= 0, "a cost is negative")
+                require(event.cost >= 0, "a cost is negative")
             case BatchPlanned():
                 self._batch(event)
             case _:

@@ -10,6 +10,7 @@ from ..domain.events import (
     AttemptEnded,
     DebateStarted,
     Entry,
+    GaveUp,
     HelperJoined,
     KeyAdopted,
     LogOpened,
@@ -34,7 +35,7 @@ from .words import timestamp
 
 DECISIONS = (
     *(LogOpened, KeyAdopted, ModelSeated, MethodAdopted),
-    *(DebateStarted, Paused, Resumed, RouteChanged, ModelExcused, Stopped),
+    *(DebateStarted, Paused, Resumed, RouteChanged, ModelExcused, Stopped, GaveUp),
     *(Noted, Amendment, Ordered, BatchPlanned),
 )
 

@@ -48,6 +48,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
 
 
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """For cells that are not Markdown yet."""
+    cells = ([inline("-" if cell is None else str(cell)) for cell in row] for row in rows)
+    return table([inline(name) for name in header], cells)
+
+
 def section(heading: str, *blocks: str) -> list[str]:
     """Nothing at all, if there is nothing to say."""
     return [heading, *filter(None, blocks)] if any(blocks) else []

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 from ..domain.errors import Refused
 from ..log.log import Log
@@ -22,6 +22,14 @@ def position_at(log: Log, moment: Moment) -> int:
         parsed = datetime.combine(parsed, time.max)
     until = microseconds(parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC))
     return bisect_right(range(1, size + 1), until, key=lambda at: _time_of(log, at))
+
+
+def position_before(log: Log, moment: Moment) -> int:
+    """For the start of a span, where a date means the beginning of its day."""
+    parsed = _parsed(moment) if isinstance(moment, str) else moment
+    if isinstance(parsed, int | datetime):
+        return position_at(log, parsed)
+    return 0 if parsed == date.min else position_at(log, parsed - timedelta(days=1))
 
 
 def as_of(log: Log, moment: Moment | None) -> int | None:

@@ -18,6 +18,7 @@ from ..domain.events import (
     Entry,
     Failed,
     Finished,
+    GaveUp,
     HelperJoined,
     KeyAdopted,
     LogOpened,
@@ -95,11 +96,12 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
         case Asked(question=question):
             again = f", attempt {event.attempt}" if event.attempt > 1 else ""
             once_more = " once more" if question.again else ""
-            return f"Asked {question.model} to {question.step}{once_more}{again}."
+            return f"Asked {question.model}{once_more}: {question.step}{again}."
         case Paused():
             return f"Paused: {why_paused(event)}."
         case ModelChecked():
-            return f"Tried the route of {event.model}, for {dollars(usd(event.usage.cost or 0))}."
+            did = "cost" if event.settles else "reserved"
+            return f"A trial of the route of {event.model} {did} {dollars(usd(event.cost))}."
         case Resumed():
             return f"{said(event.by)} resumed the debate."
         case RouteChanged():
@@ -111,6 +113,8 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
         case Stopped():
             reason = f": {said(event.reason)}" if event.reason else "."
             return f"{said(event.by)} stopped the debate{reason}"
+        case GaveUp(question=question):
+            return f"The debate failed: {question.model} gave no {question.step}."
         case Finished():
             return "The debate finished."
         case _:

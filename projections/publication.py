@@ -80,7 +80,10 @@ def projected_files(log: Log, rows: Sequence[Row], size: int) -> Iterator[tuple[
     yield "debates/batches.json", to_json({"batches": list(batches.values())})
     for name, view in VIEWS.items():
         own = [row for row in rows if row.format == name]
-        yield f"debates/{name}-totals.json", to_json(view.totals(own, batches, gate))
+        yield (
+            f"debates/{name}-totals.json",
+            to_json(view.totals(own, {k: b for k, b in batches.items() if b.format == name}, gate)),
+        )
 
 
 def _public_texts(stored: Sequence[bytes], gate: Gate) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """The one place where formats' views are registered."""
 
+from .arena.view import ArenaView
 from .solutions.view import SolutionsView
 from .view import View
 
-VIEWS: dict[str, View] = {"solutions": SolutionsView()}
+VIEWS: dict[str, View] = {"solutions": SolutionsView(), "arena": ArenaView()}

@@ -76,13 +76,12 @@ class ApiRoute(ABC):
         # Some servers cut a long prompt and say nothing.
         if self.context and len(request.prompt) > self.context * CHARACTERS_PER_TOKEN:
             return Reply(failure=Cause.PROMPT_TOO_LONG)
-        throttle, headers, body = self.slots.throttle, self.headers(self._key), self.body(request)
-        cuts = throttle.cuts
+        cuts, headers, body = self.slots.throttle.cuts, self.headers(self._key), self.body(request)
         with self._clients.lend(self._url) as client:
             reply = await http.post(
                 client, self._url, headers, body, self.model.timeout_s, self.assembly()
             )
-        throttle.learn(reply.failure, cuts)
+        self.slots.learn(reply, cuts)
         return reply
 
 

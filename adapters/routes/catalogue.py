@@ -47,7 +47,7 @@ class Prices:
         if model.route == "openrouter":
             listed = await self._catalogue(model.base_url or OpenRouterRoute.base_url)
             if isinstance(listed, str):
-                why = f"OpenRouter's catalogue could not be read ({listed})"
+                why = f"OpenRouter's catalogue could not be read ({listed}), so try again later"
             else:
                 # A suffix such as :nitro picks a host, and is not listed apart.
                 entry = listed.get(model.model) or listed.get(model.model.partition(":")[0])

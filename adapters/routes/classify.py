@@ -22,7 +22,7 @@ _BY_SIGNAL = {
     for cause, signals in {
         Cause.RATE_LIMIT: "openrouter_in_flight_budget rate_limit_exceeded slow_down "
         "cloudflare_3040",
-        Cause.OUTAGE: "provider_overloaded overloaded_error unavailable_error",
+        Cause.OUTAGE: "provider_overloaded overloaded_error unavailable_error server_is_overloaded",
         Cause.KEY: "authentication authentication_error invalid_api_key API_KEY_INVALID",
         Cause.CREDIT: "payment_required token_limit_exceeded insufficient_quota spent_budget "
         "credit_balance_exhausted organization_spend_limit_exceeded billing_error "
@@ -34,7 +34,8 @@ _BY_SIGNAL = {
         "string_too_long payload_too_large cloudflare_3006",
         Cause.TIMEOUT: "timeout_error cloudflare_3007",
         Cause.USED_TOOL: "used_tool",
-        Cause.BAD_REQUEST: "model_not_found cloudflare_5007 cloudflare_3042",
+        Cause.BAD_REQUEST: "model_not_found unsupported_country_region_territory "
+        "cloudflare_5007 cloudflare_3042",
     }.items()
     for signal in signals.split()
 }
@@ -45,10 +46,12 @@ _BY_MESSAGE = {
     Cause.KEY: "^Incorrect API key|not logged in|please (run /login|log in|sign in)"
     "|401 Unauthorized",
     Cause.CREDIT: "usage limit|credit balance is too low|credits are depleted"
-    "|used all available credits|hit your limit",
+    "|used all available credits|hit your (\\w+ )?limit",
     Cause.REFUSAL: "Content violates usage guidelines",
     Cause.BAD_REQUEST: "not available in your (region|country)"
-    "|(unknown|unrecognized|unexpected) (option|flag|argument)",
+    "|(unknown|unrecognized|unexpected) (option|flag|argument)|flag provided but not defined"
+    "|must be verified",
+    Cause.UNREACHABLE: "ENOTFOUND|ECONNREFUSED|EAI_AGAIN|dns error|unable to connect to API",
 }
 # For an error inside a stream, whose own status was 200.
 _STATUS_OF = {"rate_limit_error": 429, "permission_error": 403, "invalid_request_error": 400}

@@ -5,6 +5,10 @@ from contextlib import AsyncExitStack
 import anyio
 
 from ...domain.failures import Cause
+from ...domain.inquiries import SECOND
+from ...domain.replies import Reply
+
+_LONGEST_HOLD = 60 * SECOND
 
 
 class Throttle:
@@ -44,12 +48,20 @@ class Throttles:
 class Slots:
     def __init__(self, throttle: Throttle, own: int | None) -> None:
         self.throttle = throttle
+        self._not_before = 0.0
         self._limiters = [*([anyio.CapacityLimiter(own)] if own else []), throttle.limiter]
+
+    def learn(self, reply: Reply, cuts_when_sent: int) -> None:
+        """A short wait hint holds back the model's queued asks too. A long one pauses debates."""
+        self.throttle.learn(reply.failure, cuts_when_sent)
+        if reply.failure is Cause.RATE_LIMIT and 0 < (reply.wait_hint or 0) <= _LONGEST_HOLD:
+            self._not_before = anyio.current_time() + (reply.wait_hint or 0) / SECOND
 
     async def __aenter__(self) -> None:
         async with AsyncExitStack() as held:
             for limiter in self._limiters:
                 await held.enter_async_context(limiter)
+            await anyio.sleep_until(self._not_before)
             held.pop_all()
 
     async def __aexit__(self, *_: object) -> None:

@@ -1,6 +1,7 @@
 """What reading a provider's response has in common, whatever its protocol."""
 
 import json
+import string
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -14,6 +15,7 @@ from ...domain.replies import Receipt, Reply, Usage
 from .classify import ProviderError, classify, provider_error
 
 _ERROR_CHARACTERS = 20_000
+_KEY_CHARACTERS = string.ascii_letters + string.digits + "-_.+/=\\"
 T = TypeVar("T")
 
 Tokens = Annotated[int, Meta(ge=0, le=10**10)] | None
@@ -71,12 +73,15 @@ class Assembly(ABC):
     def reply(self, status: int, broken_by: Cause | None) -> Reply:
         failure, error, pieces = self._failure(status, broken_by), self.error, self._pieces
         explained = failure and (error or status >= 300 or not (pieces["text"] or self.finish))
+        said = error and (
+            error.message or f"HTTP status {status}, in a form that is not this route's"
+        )
         return Reply(
             failure=failure,
             text=whole(*pieces["text"], *pieces["refusal"]),
             reasoning=whole(*pieces["reasoning"]),
-            error=whole(self._last[:_ERROR_CHARACTERS]) if explained else None,
-            message=whole(error.message[:_ERROR_CHARACTERS]) if error else None,
+            error=whole(clipped(self._last, _ERROR_CHARACTERS)) if explained else None,
+            message=whole(clipped(said or "", _ERROR_CHARACTERS)),
             wait_hint=error.wait_hint if error else None,
             usage=self.usage,
             receipt=Receipt(
@@ -104,6 +109,11 @@ def whole(*pieces: str) -> str | None:
     """Joins surrogate pairs, and replaces a lone half, which could not be stored."""
     joined = "".join(pieces).encode("utf-16-le", "surrogatepass")
     return joined.decode("utf-16-le", "replace") or None
+
+
+def clipped(text: str, most: int) -> str:
+    """Never cut inside a word: half of a key would not be recognised, and so not removed."""
+    return text if len(text) <= most else text[:most].rstrip(_KEY_CHARACTERS)
 
 
 def figures(reported: object, kind: type[T]) -> T | None:

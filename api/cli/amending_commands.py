@@ -22,6 +22,7 @@ from .shared import (
     report,
     say,
     user_file,
+    warn,
 )
 
 if TYPE_CHECKING:
@@ -30,11 +31,6 @@ if TYPE_CHECKING:
 
 _FILE_BYTES = 1_000_000
 _REPUBLISH = "A published site changes only when you run `publish` again."
-
-
-def _warn(progress: api.Progress) -> None:
-    if isinstance(progress, api.Notice):
-        say(progress.text, err=True)
 
 
 def _logged(decided: Decided) -> list[str]:
@@ -97,7 +93,7 @@ def hide(target: str, reason: str, by: str, as_json: bool) -> None:
 
     A post is solution, strongest, weakest, original, groups, or the number of a reply.
     """
-    hidden = api.hide(open_home(), target, reason, by=by, watch=_warn)
+    hidden = api.hide(open_home(), target, reason, by=by, watch=warn)
     report(hidden, as_json, lambda _: [*_logged(hidden), _REPUBLISH])
 
 
@@ -108,7 +104,7 @@ def hide(target: str, reason: str, by: str, as_json: bool) -> None:
 @json_option
 def unhide(target: str, reason: str, by: str, as_json: bool) -> None:
     """Put hidden text back in public view."""
-    report(api.unhide(open_home(), target, reason, by=by, watch=_warn), as_json, _logged)
+    report(api.unhide(open_home(), target, reason, by=by, watch=warn), as_json, _logged)
 
 
 @click.command()

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
+from .money_commands import dry_run
 from .shared import (
     NOT_DONE,
     at_option,
+    budget_option,
     columns,
     command,
+    dry_run_option,
     json_option,
     open_home,
     report,
@@ -50,16 +53,29 @@ def _initialised(made: Initialised, direct: bool) -> Iterator[str]:
     "--check", is_flag=True, help="Ask each model one tiny question, and say what to fix."
 )
 @click.option("--models", "only", metavar="A,B,C", help="Check only these.")
+@budget_option
+@dry_run_option
 @at_option
 @json_option
-def models(check: bool, only: str | None, at: str | None, as_json: bool) -> None:
+def models(
+    check: bool,
+    only: str | None,
+    budget_usd: float | None,
+    is_dry: bool,
+    at: str | None,
+    as_json: bool,
+) -> None:
     """Show the roster, or check that each route works."""
-    if (check and at) or (only and not check):
-        raise click.UsageError("--models goes with --check, and --at without it.")
+    if (check and at) or ((only or is_dry) and not check):
+        raise click.UsageError("--models and --dry-run go with --check, and --at without it.")
     if not check:
         report(api.list_models(open_home(), at=at), as_json, _roster)
         return
-    checks = api.check_models(open_home(), split_keys([only or ""]))
+    home, keys = open_home(), split_keys([only or ""])
+    if is_dry:
+        dry_run(lambda _: api.estimate_checks(home, keys), budget_usd, as_json)
+        return
+    checks = api.check_models(home, keys, budget_usd=budget_usd)
     rows = [(each.model, "ok" if each.ok else "FIX", each.message) for each in checks.models]
     report(checks, as_json, lambda _: columns(("", "", ""), rows)[1:])
     if not checks.ok:

@@ -8,13 +8,14 @@ from rich.status import Status
 from rich.text import Text
 
 from ...adapters.routes.base import Preparing
-from ...domain.events import Asked, Failed, Paused, Stopped, tag_of
+from ...domain.events import Answered, Asked, Failed, GaveUp, Paused, Stopped, tag_of
 from ...projections.words import dollars, inert, listed, one_line
-from ..runner.progress import Happened, Overall, Progress
+from ..runner.progress import Happened, Overall, Planned, Progress
+from .grid import Grid
 
 _STEPS_OF_A_DOWNLOAD = 4
 _MOST_TOLD_IN_FULL = 3  # debates; past that, only trouble gets a line
-_TROUBLE = {tag_of(each) for each in (Failed, Paused, Stopped)}
+_TROUBLE = {tag_of(each) for each in (Failed, GaveUp, Paused, Stopped)}
 
 
 class LiveProgress:
@@ -26,6 +27,7 @@ class LiveProgress:
         self._overall = Overall(0, 1)
         self._costs: dict[str, float] = {}
         self._cost = 0.0
+        self._grid: Grid | None = None
         self._waiting: dict[str, tuple[str, ...]] = {}
         self._last_step: tuple[str, int] | None = None
 
@@ -36,6 +38,8 @@ class LiveProgress:
 
     def __exit__(self, *_: object) -> None:
         self._status.stop()
+        for line in self._grid.lines() if self._grid else ():
+            self._print(line)
 
     def __call__(self, progress: Progress) -> None:
         if isinstance(progress, Happened):
@@ -44,6 +48,8 @@ class LiveProgress:
             self._overall = progress
             if progress.over and progress.total > 1:
                 self._print(f"{self._so_far()}{dollars(self._cost)} so far.")
+        elif isinstance(progress, Planned):
+            self._grid = Grid(progress.cells)
         elif isinstance(progress, Preparing):
             self._preparing(progress)
         else:
@@ -51,7 +57,8 @@ class LiveProgress:
 
     def _happened(self, happened: Happened) -> None:
         debate_id = happened.debate_id
-        spent = happened.cost_usd - self._costs.get(debate_id, 0)
+        # A resumed debate's first event brings what earlier runs spent.
+        spent = happened.cost_usd - self._costs.get(debate_id, happened.cost_usd)
         self._costs[debate_id], self._cost = happened.cost_usd, self._cost + spent
         self._waiting[debate_id] = happened.waiting_for
         if not happened.waiting_for:
@@ -59,7 +66,11 @@ class LiveProgress:
         waiting = sorted({model for models in self._waiting.values() for model in models})
         cost = f"{dollars(self._cost)} so far."
         asking = f"Asking {listed(waiting)}. " if waiting else ""
-        self._status.update(Text(f"{self._so_far()}{asking}{cost}"))
+        if self._grid:
+            self._grid.take(happened, is_answer=happened.type == tag_of(Answered))
+        if self._console.is_terminal:
+            grid = self._grid.lines() if self._grid else ()
+            self._status.update(Text("\n".join([f"{self._so_far()}{asking}{cost}", *grid])))
         if happened.type == tag_of(Asked) and self._console.is_terminal:
             return
         if self._overall.total <= _MOST_TOLD_IN_FULL or happened.type in _TROUBLE:

@@ -12,6 +12,7 @@ import click
 from ...domain.errors import Refused
 from . import (
     amending_commands,
+    arena_commands,
     audit_commands,
     batch_commands,
     home_commands,
@@ -58,6 +59,7 @@ def onrecord(ctx: click.Context, home: Path | None) -> None:
 
 
 for _module in (
+    arena_commands,
     amending_commands,
     audit_commands,
     batch_commands,
@@ -76,6 +78,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for ending in (signal.SIGINT, signal.SIGTERM):
+    # A closed terminal ends a run cleanly too, unless nohup has said to ignore it.
+    hang_up = getattr(signal, "SIGHUP", signal.SIGTERM)
+    heeded = [] if signal.getsignal(hang_up) is signal.SIG_IGN else [hang_up]
+    for ending in (signal.SIGINT, signal.SIGTERM, *heeded):
         signal.signal(ending, signal.default_int_handler)
     onrecord()

@@ -79,6 +79,8 @@ def _shown(shown: MethodShown) -> Iterator[str]:
     version = f"version {shown.version}" if shown.version else "not adopted yet"
     yield f"{shown.name}, {version}. Form: {shown.form}."
     yield from (f"{name} = {value}" for name, value in shown.parameters.items())
+    for phase in shown.phases:
+        yield f"phase: {', '.join(f'{name} = {value}' for name, value in phase.items())}"
     for language, templates in shown.prompts.items():
         for name, template in templates.items():
             yield f"\n--- {language}/{name}\n{template}"

@@ -57,7 +57,7 @@ def _estimate(found: Estimate, budget_usd: float | None) -> Iterator[str]:
         rows = [(each.model, each.calls, dollars(each.estimated_cost_usd)) for each in found.models]
         yield from (*columns(("Model", "Calls", "Likely cost"), rows), "")
     calls, cost = counted(found.calls, "call"), dollars(found.estimated_cost_usd)
-    yield f"Up to {calls} in {counted(found.debates, 'debate')}, for about {cost}."
+    yield f"Up to {calls}, for about {cost}. Debates: {found.debates:,}."
     yield "Retries and second questions cost more. Nothing was asked or logged."
     for name, left in {
         "budget": budget_usd,

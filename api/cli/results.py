@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
+from ...projections.arena.record import ArenaRecord
+from ...projections.arena.record import verdict as arena_verdict
 from ...projections.gate import WITHHELD
 from ...projections.solutions.markdown import COUNTS, HEADINGS
 from ...projections.solutions.record import SolutionShown, SolutionsRecord
@@ -23,11 +25,28 @@ def result(home: Home, run: Run, *, transcript: bool = False) -> Iterator[str]:
     yield ""
     if isinstance(record, SolutionsRecord):
         yield from _solutions(record, transcript)
+    elif isinstance(record, ArenaRecord):
+        yield from _arena(record, transcript)
     for each in record.unanswered:
         which = "second answer" if each.second_question else "answer"
-        yield f"No {which} from {record.name(each.model)} to {each.step}: {each.explanation}."
+        yield f"No {which} from {record.name(each.model)} ({each.step}): {each.explanation}."
     yield status_line(run)
     yield f"Read it all: {command(f'export --debate-id {run.id}')}"
+
+
+def _arena(record: ArenaRecord, transcript: bool) -> Iterator[str]:
+    if transcript:
+        yield _wrapped(record.title or WITHHELD)
+        for turn in record.turns:
+            speaker = f"{turn.phase}, {record.name(turn.model)} ({turn.side})"
+            yield _wrapped(f"{speaker}: {turn.text or WITHHELD}", "  ")
+        yield ""
+    for title, ballots in (("Judge", record.ballots), ("Later judge", record.later_ballots)):
+        if rows := [
+            (record.name(b.model), b.winner, b.stance_before, b.stance_after) for b in ballots
+        ]:
+            yield from (*columns((title, "Vote", "Stance before", "After"), rows), "")
+    yield from map(one_line, arena_verdict(record))
 
 
 def _solutions(record: SolutionsRecord, transcript: bool) -> Iterator[str]:

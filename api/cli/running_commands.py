@@ -27,22 +27,29 @@ from .shared import (
 
 
 @click.command()
-@click.option("--title", help="Your own issue, in place of the sample.")
+@click.option("--arena", is_flag=True, help="A one-against-one debate, with short speeches.")
+@click.option("--title", "--topic", help="Your own issue or resolution, in place of the sample.")
 @click.option("--summary", default="")
 @click.option("--details", default="")
 @by_option
 @json_option
-def demo(title: str | None, summary: str, details: str, by: str, as_json: bool) -> None:
+def demo(
+    arena: bool, title: str | None, summary: str, details: str, by: str, as_json: bool
+) -> None:
     """Debate with three small local models. No key, no cost."""
     from .results import result
     from .runs import run_one
 
-    if title is None and (summary or details):
-        raise click.UsageError("--summary and --details need a --title.")
+    if (arena or title is None) and (summary or details):
+        raise click.UsageError("--summary and --details need a --title, and no --arena.")
     home = open_home()
     issue = api.DEMO_ISSUE if title is None else api.Issue(title, summary, details)
     run_one(
-        lambda watch: api.run_demo(home, issue, by=by, watch=watch),
+        lambda watch: (
+            api.run_arena_demo(home, title, by=by, watch=watch)
+            if arena
+            else api.run_demo(home, issue, by=by, watch=watch)
+        ),
         as_json,
         lambda run: [*result(home, run, transcript=True), *_what_next(run)],
     )
@@ -55,6 +62,7 @@ def _what_next(run: api.Run) -> Iterator[str]:
     yield "  " + command('solutions run --title "Your issue"')
     suggestions = [
         (command('demo --title "Your issue"'), "the small models on your own issue"),
+        (command("demo --arena"), "two of them against each other, and the third as judge"),
         (command(f"export --debate-id {run.id} --json"), "every prompt and raw answer"),
         (command("solutions scoreboard"), "totals over all debates"),
         (command("verify"), "audit the log, and replay the debate"),

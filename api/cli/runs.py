@@ -23,12 +23,22 @@ def run_one(work: Callable[[Watch], Run], as_json: bool, describe: Describe) -> 
     _run(lambda watch: [work(watch)], as_json, describe, several=False)
 
 
-def run_several(work: Callable[[Watch], list[Run]], as_json: bool) -> None:
-    _run(work, as_json, lambda run: [status_line(run)], several=True)
+def run_several(
+    work: Callable[[Watch], list[Run]],
+    as_json: bool,
+    sum_up: Callable[[str], Iterable[str]] | None = None,
+) -> None:
+    """`sum_up` gives the lines that close each batch."""
+    _run(work, as_json, lambda run: [status_line(run)], several=True, sum_up=sum_up)
 
 
 def _run(
-    work: Callable[[Watch], list[Run]], as_json: bool, describe: Describe, *, several: bool
+    work: Callable[[Watch], list[Run]],
+    as_json: bool,
+    describe: Describe,
+    *,
+    several: bool,
+    sum_up: Callable[[str], Iterable[str]] | None = None,
 ) -> None:
     try:
         with LiveProgress(several=several) as watch:
@@ -43,13 +53,14 @@ def _run(
     else:
         say(*(line for run in runs for line in describe(run)))
         for batch in dict.fromkeys(run.batch for run in runs if run.batch and several):
-            say(f"Scoreboard: {command(f'solutions scoreboard --batch {batch}')}")
-            say(f"Record: {command(f'export --batch {batch}')}")
+            say(*(sum_up(batch) if sum_up else ()))
+            say(f"Its totals and records: {command(f'export --batch {batch}')}")
     say(*_advice(runs), err=True)
     statuses = {run.status for run in runs}
     if statuses & {Status.RUNNING, Status.WAITING} or any(run.pause for run in runs):
         raise click.exceptions.Exit(PAUSED)
-    if statuses & {Status.STOPPED, Status.FAILED}:
+    # Among several, a debate that a model failed is a result like any other.
+    if Status.STOPPED in statuses or (Status.FAILED in statuses and not several):
         raise click.exceptions.Exit(NOT_DONE)
 
 

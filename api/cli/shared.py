@@ -59,6 +59,11 @@ def say(*lines: str, err: bool = False) -> None:
         click.echo(inert(line), err=err)
 
 
+def warn(progress: api.Progress) -> None:
+    if isinstance(progress, api.Notice):
+        say(progress.text, err=True)
+
+
 def report(result: T, as_json: bool, lines: Callable[[T], Iterable[str]]) -> None:
     if as_json:
         print_json(result)

@@ -9,13 +9,14 @@ from msgspec import Struct
 from ...adapters.routes.base import Request
 from ...adapters.routes.keys import variables_for
 from ...adapters.routes.local.route import pending_download
+from ...adapters.routes.wire import clipped
 from ...domain.errors import Refused
 from ...domain.events import ROSTER, ModelChecked
 from ...domain.failures import Cause
 from ...domain.models import Model
-from ...domain.money import likely_cost
+from ...domain.money import likely_cost, priced
 from ...domain.replies import Reply
-from ...domain.steps import priced
+from ...log.log import Transaction
 from ...projections.narration import why_paused
 from ...projections.words import one_line
 from ..home import Home
@@ -23,7 +24,7 @@ from ..runner.blocking import run_blocking
 from ..runner.runner import Runner
 
 _PROMPT = "Reply with the single word OK."
-_ROOM = 256  # unless the seat has its own; running out of it still shows that the route works
+_ROOM = 256  # running out of it still shows that the route works
 _DEADLINE_S = 120
 _MESSAGE_CHARACTERS = 300
 # These reached the model, or its provider's filter.
@@ -43,7 +44,9 @@ class Checks(Struct, frozen=True):
     models: list[Checked]
 
 
-def check_models(home: Home, models: Sequence[str] | None = None) -> Checks:
+def check_models(
+    home: Home, models: Sequence[str] | None = None, *, budget_usd: float | None = None
+) -> Checks:
     """A paid trial is logged, with its cost and nothing else."""
     settings = home.settings()
     seated, found = settings.seat(models or settings.models), dict[str, Checked]()
@@ -55,11 +58,12 @@ def check_models(home: Home, models: Sequence[str] | None = None) -> Checks:
             found[key] = Checked(key, False, one_line(runner.drafts.remove_keys(str(error))))
 
     async def work(runner: Runner) -> None:
+        runner.purse.streams.add(ROSTER)
         async with anyio.create_task_group() as tasks:
             for key, model in seated.items():
                 tasks.start_soon(check, runner, key, model)
 
-    run_blocking(home, None, work)
+    run_blocking(home, None, work, budget_usd)
     return Checks(all(each.ok for each in found.values()), [found[key] for key in seated])
 
 
@@ -70,27 +74,37 @@ async def _try(runner: Runner, key: str, model: Model) -> str:
         if size:
             return f"Not tried, since its first use downloads {size / 1e6:,.0f} MB."
     await route.prepare(runner.tell)
-    reserved = likely_cost(with_price, len(_PROMPT), _ROOM)
-    if reserved and (pause := await runner.commit(lambda t: runner.purse.refusal(t, reserved))):
-        raise Refused(f"Not tried, since {why_paused(pause)}.")
-    room, reply = model.max_tokens or _ROOM, Reply(failure=Cause.TIMEOUT)
+    reserved, reply = trial_cost(with_price), Reply(failure=Cause.TIMEOUT)
+    request = Request(prompt=_PROMPT, max_tokens=_ROOM, temperature=model.temperature, schema=None)
+
+    def reserve(transaction: Transaction) -> int:
+        if pause := runner.purse.refusal(transaction, reserved):
+            raise Refused(f"Not tried, since {why_paused(pause)}.")
+        return transaction.append(ROSTER, ModelChecked(key, reserved)).position
+
     async with route.slots:
+        position = await runner.commit(reserve) if reserved else None
         with anyio.move_on_after(_DEADLINE_S):
-            request = Request(
-                prompt=_PROMPT, max_tokens=room, temperature=model.temperature, schema=None
-            )
-            reply = priced(await route.send(request), with_price, reserved)
-    if reply.usage.cost:
-        await runner.commit(lambda t: t.append(ROSTER, ModelChecked(key, reply.usage)))
-    if reply.failure is None or reply.failure in _WORKS:
+            reply = await route.send(request)
+    if position:
+        cost = priced(reply, with_price, len(_PROMPT), reserved).usage.cost or 0
+        await runner.commit(lambda t: t.append(ROSTER, ModelChecked(key, cost, position)))
+    failure = reply.failure or (None if (reply.text or "").strip() else Cause.EMPTY)
+    if failure is None or failure in _WORKS:
         return "It works."
-    raise Refused(_problem(reply.failure, reply.message, model))
+    raise Refused(_problem(failure, reply.message, model))
+
+
+def trial_cost(model: Model) -> int:
+    return likely_cost(model, len(_PROMPT), _ROOM)
 
 
 def _problem(cause: Cause, message: str | None, model: Model) -> str:
-    remedy = cause.remedy or "try again later"
+    remedy = cause.remedy or "check its model and base_url, or try again later"
     if cause is Cause.KEY:
         where = next(iter(variables_for(model)), "a variable, and name it with key_env")
         remedy = "log in to its tool" if model.is_tool else f"put a working key in {where}"
-    said = f" It said: {message[:_MESSAGE_CHARACTERS]}" if message and cause in _QUOTED else ""
+    said = (
+        f" It said: {clipped(message, _MESSAGE_CHARACTERS)}" if message and cause in _QUOTED else ""
+    )
     return f"{cause.explanation.capitalize()}. To fix it, {remedy}.{said}"

@@ -1,6 +1,7 @@
 """A real debate between three small models on this machine. No key, no cost."""
 
 from functools import partial
+from typing import Any
 
 import anyio.to_thread
 
@@ -12,14 +13,17 @@ from ..home import Home
 from ..runner.blocking import run_blocking
 from ..runner.progress import Notice, Run, Watch
 from ..runner.runner import Runner
-from .run_solutions import run_plan
-from .solutions_plans import Plan
+from .arena_plans import ArenaPlan, resolution_of, start_bouts
+from .launching import Launch
+from .solutions_plans import SolutionsPlan, start_solutions
 
 DEMO_ISSUE = Issue(
     title="Shops throw away good food every evening",
     summary="Bakeries and grocers in a small town bin unsold food at closing time, while "
     "some families nearby cannot afford enough to eat.",
 )
+
+_TOPIC, _LENGTH_PERCENT = "facial-recognition", 5
 
 _small = partial(Model, route="local", country="US", temperature=0.7, max_tokens=1024)
 _MODELS = {
@@ -36,14 +40,27 @@ _MODELS = {
 def run_demo(
     home: Home, issue: Issue = DEMO_ISSUE, *, by: str = "operator", watch: Watch | None = None
 ) -> Run:
-    issue, by = issue.checked(), checked_name(by)
+    launch = Launch("solutions", [SolutionsPlan(issue.checked(), _MODELS)], start_solutions)
+    return _run(home, launch, by, watch)
+
+
+def run_arena_demo(
+    home: Home, topic: str | None = None, *, by: str = "operator", watch: Watch | None = None
+) -> Run:
+    judge, *debaters = _MODELS.items()
+    plan = ArenaPlan(resolution_of(topic or _TOPIC), dict(debaters), dict([judge]), _LENGTH_PERCENT)
+    return _run(home, Launch("arena", [plan], start_bouts), by, watch)
+
+
+def _run(home: Home, launch: Launch[Any], by: str, watch: Watch | None) -> Run:
+    by = checked_name(by)
 
     async def work(runner: Runner) -> Run:
         size = await anyio.to_thread.run_sync(
             lambda: sum(pending_download(model, home.path) for model in _MODELS.values())
         )
         runner.tell(Notice(_introduction(size)))
-        return await run_plan(runner, Plan(issue, _MODELS), by)
+        return await launch.run_alone(runner, by)
 
     return run_blocking(home, watch, work)
 

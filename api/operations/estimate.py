@@ -1,16 +1,19 @@
 """Dry runs: the calls that a command would make, and their likely cost."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 from msgspec import Struct
 
+from ...domain.arena.events import JUDGE
 from ...domain.debate import Debate, Status
 from ...domain.formats import format_of
 from ...domain.models import Model
 from ...domain.money import likely_cost
 from ...domain.procedure import fold
+from ...domain.solutions.events import GROUPER
 from ...domain.solutions.issue import Issue
 from ...domain.texts import Words
 from ...projections.history import load
@@ -19,9 +22,13 @@ from ..home import Home
 from ..runner.blocking import run_apart
 from ..runner.progress import Watch
 from ..runner.runner import Runner
-from .group import joining, late_grouper
+from .check_models import trial_cost
+from .group import late_grouper
+from .helpers import joining
+from .launching import Launch
 from .resume import due_debates, excused_in, seats_on_resuming
-from .solutions_plans import Issues, models_of, plan_all, start
+from .run_arena import later_judges, matrix, one_bout
+from .solutions_plans import Issues, plan_all
 from .starting import Starter
 
 
@@ -49,18 +56,32 @@ def estimate_solutions(
     from_stranger: bool = False,
     watch: Watch | None = None,
 ) -> Estimate:
-    async def work(runner: Runner) -> Estimate:
-        plans, tally = plan_all(runner, issues, models, from_stranger), _Tally(runner)
-        priced = await runner.price(models_of(plans))
-        with home.log.rehearsal() as transaction:
-            starter = Starter(transaction, runner.drafts, "solutions", "operator")
-            words = cache(transaction.words)
-            for plan in plans:
-                start(starter, plan, runner)
-                tally.add(fold(transaction.entries[-1:]), priced, words)
-        return tally.estimate()
+    return _of_launch(home, watch, lambda runner: plan_all(runner, issues, models, from_stranger))
 
-    return run_apart(home, watch, work)
+
+def estimate_arena(
+    home: Home,
+    topic: str,
+    affirmative: str,
+    negative: str,
+    *,
+    judges: Sequence[str] | None = None,
+    length_percent: int = 100,
+) -> Estimate:
+    return _of_launch(
+        home, None, lambda r: one_bout(r, topic, affirmative, negative, judges, length_percent)
+    )
+
+
+def estimate_matrix(
+    home: Home,
+    topics: str | Sequence[str],
+    models: Sequence[str],
+    *,
+    judges: Sequence[str] | None = None,
+    length_percent: int = 100,
+) -> Estimate:
+    return _of_launch(home, None, lambda r: matrix(r, topics, models, judges, length_percent))
 
 
 def estimate_resume(
@@ -86,13 +107,47 @@ def estimate_resume(
 
 
 def estimate_grouping(home: Home, debate_id: str, *, grouper: str | None = None) -> Estimate:
-    debate, seated = late_grouper(home, debate_id, grouper)
+    return _of_helpers(home, *late_grouper(home, debate_id, grouper), GROUPER)
+
+
+def estimate_rejudging(
+    home: Home, debate_id: str, *, judges: Sequence[str] | None = None
+) -> Estimate:
+    return _of_helpers(home, *later_judges(home, debate_id, judges), JUDGE)
+
+
+def estimate_checks(home: Home, models: Sequence[str] | None = None) -> Estimate:
+    settings = home.settings()
 
     async def work(runner: Runner) -> Estimate:
-        tally, priced = _Tally(runner), await runner.price(seated)
+        tally = _Tally(runner)
+        for key, model in (await runner.price(settings.seat(models or settings.models))).items():
+            tally.call(key, trial_cost(model))
+        return tally.estimate()
+
+    return run_apart(home, None, work)
+
+
+def _of_launch(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> Estimate:
+    async def work(runner: Runner) -> Estimate:
+        launch, tally = plan(runner), _Tally(runner)
+        priced = await runner.price(launch.models)
         with home.log.rehearsal() as transaction:
-            joined = transaction.append(debate.id, *joining(runner, debate, seated, "operator"))
-            tally.add(fold([joined], debate), priced, transaction.words)
+            starter = Starter(transaction, runner.drafts, launch.format, "operator")
+            words = cache(transaction.words)
+            for _ in launch.start(starter, launch.plans, runner):
+                tally.add(fold(transaction.entries[-1:]), priced, words)
+        return tally.estimate()
+
+    return run_apart(home, watch, work)
+
+
+def _of_helpers(home: Home, debate: Debate, seated: Mapping[str, Model], role: str) -> Estimate:
+    async def work(runner: Runner) -> Estimate:
+        tally, events = _Tally(runner), list(joining(runner, debate, seated, role, "operator"))
+        with home.log.rehearsal() as transaction:
+            joined = fold([transaction.append(debate.id, *each) for each in events], debate)
+            tally.add(joined, await runner.price(seated), transaction.words)
         return tally.estimate()
 
     return run_apart(home, None, work)
@@ -112,8 +167,11 @@ class _Tally:
                 room = (
                     model.max_tokens or format_of(debate).policy(debate, call.question).max_tokens
                 )
-                self._calls[key] += 1
-                self._costs[key] += likely_cost(model, call.prompt_characters, room)
+                self.call(key, likely_cost(model, call.prompt_characters, room))
+
+    def call(self, key: str, cost: int) -> None:
+        self._calls[key] += 1
+        self._costs[key] += cost
 
     def estimate(self) -> Estimate:
         return Estimate(

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ...adapters.method_files import own_method, shipped_method, shipped_names, write_method
 from ...domain import methods
 from ...domain.errors import Refused
-from ...domain.events import METHODS, Method, MethodAdopted
+from ...domain.events import METHODS, Method, MethodAdopted, Phase
 from ...domain.formats import FORMATS
 from ...domain.methods import MethodSource, Prompts
 from ...domain.typed import checked_name, checked_reason
@@ -41,6 +41,7 @@ class MethodShown(Struct, frozen=True, kw_only=True):
     version: int | None  # None until it is adopted
     form: str
     parameters: dict[str, int]
+    phases: tuple[Phase, ...]
     prompts: Prompts
 
 
@@ -161,5 +162,6 @@ def _shown(source: MethodSource, method: Method | None) -> MethodShown:
         version=method.version if method else None,
         form=source.form,
         parameters=source.parameters,
+        phases=source.phases,
         prompts=source.prompts,
     )

@@ -10,7 +10,7 @@ from ...projections.changes import Changes, changes
 from ...projections.decisions import DECISIONS, decisions_of, models_in
 from ...projections.gate import Gate
 from ...projections.history import streams_between
-from ...projections.moments import Moment, position_at
+from ...projections.moments import Moment, position_at, position_before
 from ...projections.record import Decided
 from ..home import Home
 from .amending import streams_named
@@ -66,7 +66,7 @@ def diff(
 
 def _span(home: Home, since: Moment, at: Moment | None) -> tuple[int, int]:
     log = home.log
-    after, until = position_at(log, since), log.size if at is None else position_at(log, at)
+    after, until = position_before(log, since), log.size if at is None else position_at(log, at)
     if after > until:
         raise Refused(f"Position {after} comes after position {until}. Give the earlier one first.")
     return after, until

@@ -22,13 +22,14 @@ from ...domain.solutions.rounds import FEWEST_TO_JUDGE
 from ...domain.withholding import Reason
 from ..runner.progress import Notice, Watch
 from ..runner.runner import Runner
+from .launching import Launch
 from .methods import form_in_force
 from .starting import Starter, choose_models
 
 Issues = str | PathLike[str] | Sequence[Issue]
 
 
-class Plan(Struct, frozen=True):
+class SolutionsPlan(Struct, frozen=True):
     issue: Issue
     authors: Mapping[str, Model]
     helpers: Mapping[str, Model] = {}
@@ -38,12 +39,20 @@ class Plan(Struct, frozen=True):
     def models(self) -> dict[str, Model]:
         return {**self.authors, **self.helpers}
 
+    def cautions(self) -> Iterator[str]:
+        for name, words in self.issue.texts().items():
+            if match := screen(words):
+                why = Reason(match).explanation
+                yield f"The issue's {name} goes to the models, but is withheld: {why}."
+        if len(self.authors) < FEWEST_TO_JUDGE:
+            yield f"With fewer than {FEWEST_TO_JUDGE} models there is no critique or pick."
+
 
 def plan_all(
     runner: Runner, issues: Issue | Issues, models: Sequence[str] | None, from_stranger: bool
-) -> list[Plan]:
+) -> Launch[SolutionsPlan]:
     """Refuses the first row that is bad, by name."""
-    settings, plans = runner.home.settings(), list[Plan]()
+    settings, plans = runner.home.settings(), list[SolutionsPlan]()
     casts: dict[tuple[str, ...], tuple[dict[str, Model], dict[str, Model]]] = {}
     for row in _rows(issues, runner.tell):
         own = tuple(row.models or ())
@@ -56,15 +65,17 @@ def plan_all(
             usual = _usual_models(settings)
             authors = choose_models(settings, named, usual, runner.tell, from_stranger)
             casts[own] = authors, _grouper(runner, authors, from_stranger)
-        plans.append(Plan(issue, *casts[own], from_stranger))
-    return plans
+        plans.append(SolutionsPlan(issue, *casts[own], from_stranger))
+    return Launch("solutions", plans, start_solutions)
 
 
-def models_of(plans: Sequence[Plan]) -> dict[str, Model]:
-    return {key: model for plan in plans for key, model in plan.models.items()}
+def start_solutions(
+    starter: Starter, plans: Sequence[SolutionsPlan], runner: Runner
+) -> Iterator[str]:
+    return (_start(starter, plan, runner) for plan in plans)
 
 
-def start(starter: Starter, plan: Plan, runner: Runner) -> str:
+def _start(starter: Starter, plan: SolutionsPlan, runner: Runner) -> str:
     draft, (language, written_in) = runner.drafts.new(), plan.issue.languages()
     # The method may have changed since the plan was made.
     helpers: Mapping[str, Model] = plan.helpers if FORMS[starter.method.form].grouped_by else {}
@@ -80,15 +91,6 @@ def start(starter: Starter, plan: Plan, runner: Runner) -> str:
         from_stranger=plan.from_stranger,
     )
     return starter.transaction.append(started.debate_id, started, draft).stream
-
-
-def cautions(plan: Plan) -> Iterator[str]:
-    for name, words in plan.issue.texts().items():
-        if match := screen(words):
-            why = Reason(match).explanation
-            yield f"The issue's {name} goes to the models, but is withheld: {why}."
-    if len(plan.authors) < FEWEST_TO_JUDGE:
-        yield f"With fewer than {FEWEST_TO_JUDGE} models there is no critique or pick."
 
 
 def _rows(issues: Issue | Issues, tell: Watch) -> list[IssueRow]:

@@ -15,7 +15,7 @@ from ...domain.debate import Debate
 from ...domain.events import Asked, Event
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
-from ...domain.money import likely_cost
+from ...domain.money import likely_cost, most_cost, priced
 from ...domain.parameters import sampling_for
 from ...domain.procedure import Ask, due
 from ...domain.prompts import Templates, escaped, spell_out
@@ -47,8 +47,9 @@ class Asker(Struct, frozen=True, kw_only=True):
             if ask not in due(known):
                 return
             asked, request = self._compose(ask, model, route, draft)
+            most = most_cost(model, len(request.prompt.encode()), request.max_tokens)
             try:
-                if await self._reserve(ask, asked, draft, known):
+                if await self._reserve(ask, asked, draft, known, most):
                     await self._send(asked, request, model, route)
             finally:
                 self.purse.settle(asked)
@@ -60,11 +61,13 @@ class Asker(Struct, frozen=True, kw_only=True):
         sent = escaped(written, route.escape)
         request = Request(prompt=sent, **asdict(sampling_for(debate, question, model)))
         parameters = draft.add_json(route.parameters(request))
-        reserved = likely_cost(model, len(sent), request.max_tokens)
+        reserved = likely_cost(model, len(sent.encode()), request.max_tokens)
         escape = None if sent == written else route.escape
         return Asked(question, ask.attempt, prompt, parameters, reserved, escape), request
 
-    async def _reserve(self, ask: Ask, asked: Asked, draft: Draft, known: Debate) -> bool:
+    async def _reserve(
+        self, ask: Ask, asked: Asked, draft: Draft, known: Debate, most: int
+    ) -> bool:
         """Logs the ask, or a pause if no budget is left for it. True if it may be sent."""
         outcome: list[Event | None] = []
 
@@ -72,12 +75,14 @@ class Asker(Struct, frozen=True, kw_only=True):
             # A correction may have changed the prompt since it was composed.
             if latest.corrections != known.corrections or ask not in due(latest):
                 return []
+            if self.purse.could_overrun(transaction, most):
+                outcome.append(None)
+                return []
             if pause := self.purse.refusal(transaction, asked.reserved):
-                outcome.append(None if self.purse.may_free_up else pause)
-                return [(pause, None)] if outcome[0] else []
+                return [(pause, None)]
             outcome.append(asked)
             if asked.reserved:
-                self.purse.in_flight.add(asked)
+                self.purse.in_flight[asked] = most - asked.reserved
             return [(asked, draft)]
 
         await self.follower.append_within(decide)
@@ -91,7 +96,8 @@ class Asker(Struct, frozen=True, kw_only=True):
         elapsed = (time.monotonic_ns() - began) // 1_000
         # A reply in hand is paid for, so nothing may come between it and the log.
         with anyio.CancelScope(shield=True):
-            await self._conclude(asked, steps.priced(reply, model, asked.reserved), elapsed)
+            reply = priced(reply, model, len(request.prompt.encode()), asked.reserved)
+            await self._conclude(asked, reply, elapsed)
 
     async def _conclude(self, asked: Asked, reply: Reply, elapsed: int) -> None:
         debate, draft = self.follower.debate, self.drafts.new()

@@ -22,6 +22,7 @@ class Happened(Struct, frozen=True, kw_only=True):
     position: int
     type: str
     text: str
+    status: Status
     waiting_for: tuple[str, ...]  # the models being asked
     cost_usd: float  # of the debate so far
 
@@ -33,7 +34,13 @@ class Overall(Struct, frozen=True):
     total: int
 
 
-Progress = Notice | Preparing | Happened | Overall
+class Planned(Struct, frozen=True):
+    """Each debate's row and column, where a run has the shape of a grid."""
+
+    cells: dict[str, tuple[str, str]]
+
+
+Progress = Notice | Preparing | Happened | Overall | Planned
 Watch = Callable[[Progress], None]
 
 

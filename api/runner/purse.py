@@ -21,7 +21,7 @@ class Purse:
             raise Refused("The budget must be a number of dollars, from 0 to a billion.")
         self.run_limit, self.day_limit = _billionths(run_usd), _billionths(day_usd)
         self.streams: set[str] = set()  # those that this run holds
-        self.in_flight: set[object] = set()  # its own asks that hold a reservation
+        self.in_flight: dict[object, int] = {}  # its own asks, and how far each could run over
         self._ledger: Ledger | None = None
         self._position = 0
         self._settled: anyio.Event | None = None
@@ -33,25 +33,28 @@ class Purse:
         ledger = self._caught_up(transaction.log).with_pending(transaction.entries)
         return ledger.refusal(needed, transaction.now(), self.run_limit, self.day_limit)
 
+    def could_overrun(self, transaction: Transaction, most: int) -> bool:
+        """Whether this ask and ours in flight would pass a budget if all used all their room.
+
+        Holding an ask back then leaves only one that can run over, and never pauses a debate.
+        """
+        worst = most + sum(tuple(self.in_flight.values()))
+        return bool(most and self.in_flight and self.refusal(transaction, worst))
+
     def left_today(self, log: Log) -> float | None:
         if self.day_limit is None:
             return None
         return usd(max(0, self.day_limit - self._caught_up(log).spent_on(now())))
 
-    @property
-    def may_free_up(self) -> bool:
-        """An ask usually costs less than was reserved, so it is worth waiting for our own."""
-        return bool(self.in_flight)
-
     def settle(self, ask: object) -> None:
         if ask in self.in_flight:
-            self.in_flight.remove(ask)
+            del self.in_flight[ask]
             if self._settled:
                 self._settled.set()
             self._settled = None
 
     async def until_one_settles(self) -> None:
-        if self.may_free_up:
+        if self.in_flight:
             self._settled = self._settled or anyio.Event()
             await self._settled.wait()
 

@@ -12,7 +12,8 @@ from ...adapters.routes.keys import configured_keys
 from ...adapters.routes.registry import Routes
 from ...domain import steps
 from ...domain.debate import Debate
-from ...domain.events import Entry, Finished, tag_of
+from ...domain.errors import Refused
+from ...domain.events import Entry, Finished, GaveUp, tag_of
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
 from ...domain.procedure import fold
@@ -80,9 +81,14 @@ class Runner:
             self.routes.to(key, model)
         # A seat may have been logged with a key_env that the settings no longer name.
         self.drafts.also_remove(configured_keys(models.values()))
+        unpriced: list[str] = []
         for key, model in models.items():
-            if model not in self._priced:
+            try:
                 self._priced[model] = await self.routes.prices.priced(key, model)
+            except Refused as error:
+                unpriced.append(str(error))
+        if unpriced:
+            raise Refused("\n".join(unpriced))
         return {key: self._priced[model] for key, model in models.items()}
 
     async def commit(self, job: Callable[[Transaction], T]) -> T:
@@ -135,7 +141,7 @@ class Runner:
         return Committer(self.home.make_log())
 
     def _on_entry(self, entry: Entry, debate: Debate) -> None:
-        if isinstance(entry.event, Finished) and debate.id in self.on_finish:
+        if isinstance(entry.event, Finished | GaveUp) and debate.id in self.on_finish:
             self.on_finish[debate.id]()
         if self._watch:
             happened = Happened(
@@ -143,6 +149,7 @@ class Runner:
                 position=entry.position,
                 type=tag_of(type(entry.event)),
                 text=narrate(entry, debate, Gate(self.home.log)),
+                status=debate.status,
                 waiting_for=tuple(question.model for question in debate.open_questions),
                 cost_usd=usd(debate.cost),
             )

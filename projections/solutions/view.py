@@ -20,7 +20,7 @@ from ...domain.solutions.state import SolutionsDebate
 from ..batches import Batches
 from ..effects import Result
 from ..gate import WITHHELD, Gate
-from ..markdown import bullets, inline, table
+from ..markdown import bullets, inline, text_table
 from ..row import Row
 from ..words import counted, listed
 from . import markdown, tables
@@ -45,8 +45,7 @@ class SolutionsView:
         return scoreboard(rows, batches, gate)
 
     def totals_markdown(self, totals: Scoreboard) -> Iterable[str]:
-        cells = ([inline("-" if c is None else str(c)) for c in row] for row in tables.rows(totals))
-        yield table(tables.HEADER, cells) if totals.models else ""
+        yield text_table(tables.HEADER, tables.rows(totals)) if totals.models else ""
         yield " ".join(tables.totals(totals))
         yield bullets(map(inline, tables.cautions(totals)))
 

@@ -5,6 +5,10 @@ from datetime import timedelta
 import pytest
 from freezegun import freeze_time
 
+from onrecord.domain.failures import Cause
+from onrecord.domain.models import Model
+from onrecord.domain.money import priced
+from onrecord.domain.replies import Receipt, Reply, Usage
 from support.answers import solution
 from support.provider import COST, Response, error, held, stream, wait_until
 from support.site import KEY, TITLE, attempts
@@ -164,3 +168,50 @@ def test_init_direct_seats_the_first_four_with_their_makers(site):
     site.cli("init", "--direct")
     routes = [each["route"] for each in site.json("models")["models"]]
     assert routes == ["anthropic", "openai", "gemini", "xai", *["openrouter"] * 7]
+
+
+def test_long_answers_pass_a_budget_by_one_ask_at_most(site, provider):
+    for model in "abcd":
+        provider.script(model, "propose", *[stream(solution(model), cost=0.03)] * 5)
+    file = site.file("issues.csv", "title\n" + "An issue\n" * 5)
+    site.cli("solutions", "run", "--issues", file, "--budget", 0.1, code=3)
+    assert spent(site) <= 0.1 + 0.03
+
+
+def test_checks_reserve_their_cost_like_any_ask(site, provider):
+    site.configure(preamble="[limits]\ndaily_budget_usd = 0.0006")
+    provider.delay_s = 0.5
+    assert site.json("models", "--check", "--dry-run")["calls"] == 4
+    checks = site.json("models", "--check", code=1)["models"]
+    assert (sum(each["ok"] for each in checks), len(provider.seen)) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "tokens"),
+    [
+        (Reply(failure=Cause.SERVER_ERROR), None),
+        (Reply(failure=Cause.OUTAGE, text="x" * 300, usage=Usage(7, 1)), 107),
+        (Reply(failure=Cause.OUTAGE, reasoning="x" * 300), 110),
+        (Reply(failure=Cause.TIMEOUT), 50),
+        (Reply(failure=Cause.TIMEOUT, text="x" * 3_000), 1_010),
+        (
+            Reply(
+                failure=Cause.SERVER_ERROR,
+                usage=Usage(7, 1, 9, None, True),
+                receipt=Receipt(finish_reason="OTHER"),
+            ),
+            17,
+        ),
+    ],
+)
+def test_a_failed_attempt_costs_what_the_model_is_known_or_likely_to_have_done(reply, tokens):
+    model = Model(name="N", lab="L", route="openai", model="m", price_in=0.001, price_out=0.001)
+    assert priced(reply, model, 30, reserved=50).usage.cost == tokens
+
+
+def test_a_key_is_removed_even_where_an_error_is_cut(site, provider):
+    provider.script("a", "propose", error(400, "x" * 289 + f" {KEY}"))
+    provider.script("a", "propose", error(500, "x" * 19_950 + f" {KEY}"))
+    assert KEY[:9] not in site.cli("models", "--check", "--models", "a", code=1).stdout
+    site.debate()
+    assert KEY[:9].encode() not in site.all_bytes()

@@ -104,7 +104,7 @@ def test_both_answers_to_a_second_question_are_kept(site, provider):
 def test_progress_goes_to_stderr_and_the_result_to_stdout(site):
     result = site.cli("solutions", "run", "--title", TITLE, "--json")
     assert result.stdout.startswith('{\n  "id": "solutions-1",\n  "status": "finished"')
-    assert "Asked a to propose." in result.stderr
+    assert "Asked a: propose." in result.stderr
     assert "a proposed “Plan A”" in result.stderr
     assert "$0.0120 so far." in result.stderr
 

@@ -47,7 +47,7 @@ def test_the_domain_imports_nothing_with_a_clock_chance_or_the_outside():
 
 
 def test_the_runner_knows_no_format():
-    assert not [name for name in imports("api/runner") if ".solutions" in name]
+    assert not [name for name in imports("api/runner") if ".solutions" in name or ".arena" in name]
 
 
 def loaded_after(code):

@@ -77,7 +77,8 @@ def test_a_whole_debate_through_four_protocols(site, ollama):
     assert site.audits_pass()
 
 
-@pytest.mark.parametrize("route", ["ollama", "openai", "anthropic"])
+# Not `openai`: this server ignores its max_completion_tokens.
+@pytest.mark.parametrize("route", ["ollama", "compatible", "anthropic"])
 def test_a_cut_answer_and_an_unknown_model_get_their_labels(ask, ollama, route):
     seat = {"route": route, "base_url": f"{ollama}/v1", "temperature": 0, "context": 4_096}
     reply = ask("Tell a long story.", room=3, model="small", **seat)

@@ -129,6 +129,11 @@ def test_using_a_tool_or_saying_nothing_is_a_counted_failure(ask, tool, route):
         ),
         ("claude-cli", "sys.exit('error: unknown option --safe-mode')", Cause.BAD_REQUEST),
         ("codex-cli", "say(type='turn.failed', error=dict(message='usage limit'))", Cause.CREDIT),
+        ("codex-cli", "say(type='turn.failed', error='last status: 429')", Cause.RATE_LIMIT),
+        ("claude-cli", "sys.exit(127)", Cause.BAD_REQUEST),
+        ("claude-cli", "sys.exit('Unable to connect to API (ENOTFOUND)')", Cause.UNREACHABLE),
+        ("antigravity-cli", """sys.exit('AGY_ERROR: {"code":401}')""", Cause.KEY),
+        ("grok-cli", "say(type='error', message='503 Service Unavailable')", Cause.OUTAGE),
         ("codex-cli", "say(type='turn.started')", Cause.SERVER_ERROR),
         ("grok-cli", "say(type='error', message='It broke'); sys.exit(1)", Cause.SERVER_ERROR),
         ("antigravity-cli", ANSWERS["antigravity-cli"] + "; sys.exit(3)", Cause.SERVER_ERROR),
@@ -185,3 +190,15 @@ def test_a_strangers_issue_reaches_a_tool_only_if_the_operator_opts_in(site, too
     site.configure(a=tool.seat("claude-cli", strangers=True)).cli(*run)
     assert tool.seen()
     assert site.audits_pass()
+
+
+def test_an_address_that_a_tool_repeats_is_still_screened_and_can_be_redacted(site, tool):
+    echo = "answer = prompt\n" + ANSWERS["claude-cli"]
+    site.configure("a", a=tool.seat("claude-cli", echo)).debate(
+        "--details", "Ask zebra@example.org"
+    )
+    assert b"zebra" not in site.all_bytes(site.publish())
+    site.cli(
+        "redact", "--phrase-file", site.file("p", "zebra@example.org"), "--reason", "r", "--yes"
+    )
+    assert b"zebra" not in site.all_bytes()

@@ -56,7 +56,27 @@ def groups(*members, name="Bakers give to schools"):
     return json.dumps({"groups": [{"name": name, "members": list(each)} for each in members]})
 
 
+def ballot(winner="affirmative", stance=60, affirmative=7, negative=6, reasoning="It was clearer."):
+    criteria = ("argumentation", "evidence", "rebuttal", "rhetoric")
+    scores = {
+        "affirmative": dict.fromkeys(criteria, affirmative),
+        "negative": dict.fromkeys(criteria, negative),
+    }
+    return json.dumps(scores | {"winner": winner, "stance": stance, "reasoning": reasoning})
+
+
+def speakers_in(prompt):
+    """The scripted affirmative and negative, which sign each turn."""
+    return tuple(dict.fromkeys(re.findall(r"So says (\w+)\.", prompt)))
+
+
 def step_of(prompt):
+    if '"winner"' in prompt:
+        return "ballot"
+    if 'one key "stance"' in prompt:
+        return "stance"
+    if turn := re.search(r"Write only the (\w+), as plain text", prompt):
+        return turn[1]
     if '{"groups"' in prompt:
         return "group"
     if '{"replies"' in prompt:
@@ -75,6 +95,13 @@ def usual_answer(model, prompt, choices):
     step = step_of(prompt)
     if step == "propose":
         return solution(model, **({"body": "Bakers give it away."} if '"body"' in prompt else {}))
+    if step == "stance":
+        return '{"stance": 40}'
+    if step in ("speech", "question", "answer"):
+        return f"Turn {prompt.count('So says') + 1} may be a {step}. So says {model}."
+    if step == "ballot":  # the earlier letter always debates better
+        first, second = speakers_in(prompt)
+        return ballot() if first < second else ballot("negative", 20, 5, 8)
     if step == "group":
         letters = re.findall(r"^Solu\w+ ([A-Z])$", prompt, re.M)
         return groups(letters[:-1], letters[-1:])

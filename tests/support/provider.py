@@ -26,11 +26,11 @@ class Response:
     drop: bool = False
 
 
-def stream(text, finish="stop", reasoning=None, **top):
+def stream(text, finish="stop", reasoning=None, cost=COST, **top):
     half = len(text) // 2
     deltas = [{"reasoning": reasoning}, {"content": text[:half]}, {"content": text[half:]}]
     events = [{"choices": [{"delta": delta}], **top} for delta in deltas]
-    usage = {"prompt_tokens": 100, "completion_tokens": 50, "cost": COST}
+    usage = {"prompt_tokens": 100, "completion_tokens": 50, "cost": cost}
     events.append({"choices": [{"delta": {}, "finish_reason": finish}], "usage": usage, **top})
     chunks = [f"data: {json.dumps(event)}\n\n".encode() for event in events]
     return Response([*chunks, b"data: [DONE]\n\n"], content_type="text/event-stream")

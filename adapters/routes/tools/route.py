@@ -1,6 +1,7 @@
 """One ask through a command-line tool, shut away from the operator's files."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -18,12 +19,13 @@ from ....domain.screen import screen
 from ..base import OnPreparing, Request
 from ..classify import ProviderError
 from ..throttle import Throttles
-from ..wire import TooLarge, whole
+from ..wire import TooLarge, clipped, whole
 from . import process
 from .dialects import PROMPT_FILE, TOOLS
 
 _CONCURRENCY = 2  # a subscription is meant for one person
 _ERROR_CHARACTERS = 20_000
+_STATUS = re.compile(r"(?:^|status|code|error|http)\W{0,4}([45]\d\d)\b", re.IGNORECASE)
 _PASSED_ON = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TMPDIR", "XDG_CONFIG_HOME"),
     *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"),
@@ -40,8 +42,9 @@ class ToolRoute:
         for name in ("temperature", "max_tokens", "private", "schema", "base_url"):
             if (value := getattr(model, name)) is not None and value is not False:
                 raise Refused(f"its tool cannot be given {name}. Remove it.")
-        if model.effort and not (tool.effort or model.args):
-            raise Refused("its tool cannot be given an effort. Remove it, or set args.")
+        takes_effort = any("{effort}" in each for each in model.args or tool.effort)
+        if bool(model.effort) != takes_effort and (model.effort or model.args):
+            raise Refused("an effort needs {effort} in its args, and the other way round.")
         if model.model.startswith("-") or any("\0" in each for each in self._arguments):
             raise Refused("its model or args would be misread by the tool. Correct them.")
         if screen("\n".join(self._arguments)):
@@ -56,11 +59,10 @@ class ToolRoute:
         return {"arguments": self._arguments}
 
     async def send(self, request: Request) -> Reply:
-        throttle = self.slots.throttle
-        cuts = throttle.cuts
+        cuts = self.slots.throttle.cuts
         with tempfile.TemporaryDirectory(prefix="onrecord-", ignore_cleanup_errors=True) as scratch:
             reply = await self._run(request.prompt, Path(scratch))
-        throttle.learn(reply.failure, cuts)
+        self.slots.learn(reply, cuts)
         return reply
 
     async def _run(self, prompt: str, scratch: Path) -> Reply:
@@ -88,10 +90,18 @@ class ToolRoute:
         except TooLarge:
             broken_by = Cause.TOO_LARGE
         if ran.code and not (assembly.error and assembly.error.message):
-            assembly.error = ProviderError(message=(stderr.strip() or stdout)[-_ERROR_CHARACTERS:])
+            assembly.error = ProviderError(
+                message=clipped(stderr.strip() or stdout, _ERROR_CHARACTERS)
+            )
+        if assembly.error and assembly.error.status is None:
+            assembly.error = replace(
+                assembly.error, status=_status(assembly.error.message, ran.code)
+            )
         reply = assembly.reply(200, broken_by or (None if stdout.strip() else Cause.EMPTY))
         if reply.failure and stderr.strip():
-            return replace(reply, error=whole(reply.error or "", "\n", stderr[-_ERROR_CHARACTERS:]))
+            return replace(
+                reply, error=whole(reply.error or "", "\n", clipped(stderr, _ERROR_CHARACTERS))
+            )
         return reply
 
     @property
@@ -104,6 +114,14 @@ class ToolRoute:
         return [
             a.replace("{model}", model.model).replace("{effort}", model.effort or "") for a in given
         ]
+
+
+def _status(message: str, exit_code: int | None) -> int | None:
+    """Tools pass a provider's HTTP status on only in their prose."""
+    if exit_code in (126, 127):  # the shell's codes for a program that cannot be run
+        return 400
+    found = _STATUS.search(message)
+    return int(found[1]) if found else None
 
 
 def _program(command: str, home: Path) -> str:

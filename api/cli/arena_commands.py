@@ -1,0 +1,251 @@
+"""The `arena` commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from ... import api
+from .money_commands import dry_run
+from .shared import (
+    at_once_option,
+    at_option,
+    batch_option,
+    budget_option,
+    by_option,
+    columns,
+    dry_run_option,
+    json_option,
+    open_home,
+    print_json,
+    report,
+    split_keys,
+    user_file,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from ...projections.arena.leaderboard import Leaderboard
+    from ...projections.arena.report import Report
+    from ...projections.ratings.outside import RatedBallots
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _keys(_context: click.Context, _option: click.Parameter, typed: str | None) -> list[str] | None:
+    return None if typed is None else split_keys([typed])
+
+
+def _options(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+_judges = click.option(
+    "--judges", metavar="C,D,E", callback=_keys, help="Default: three are drawn."
+)
+_length = click.option(
+    "--length",
+    "length_percent",
+    default=100,
+    metavar="PERCENT",
+    help="Of the method's word counts.",
+)
+_spending = _options(budget_option, dry_run_option, by_option, json_option)
+_filters = _options(
+    click.option("--topic", help="A resolution, or a topic's key."),
+    click.option("--method", metavar="NAME[@VERSION]"),
+    batch_option,
+    at_option,
+    json_option,
+)
+
+
+@click.group()
+def arena() -> None:
+    """Two models argue a resolution, and others judge."""
+
+
+@arena.command()
+@click.option("--topic", required=True, help="A resolution, or a key from `arena topics`.")
+@click.option("--affirmative", required=True, metavar="KEY")
+@click.option("--negative", required=True, metavar="KEY")
+@_judges
+@_length
+@_spending
+def run(budget_usd: float | None, is_dry: bool, by: str, as_json: bool, **bout: Any) -> None:
+    """Run one debate."""
+    from .results import result
+    from .runs import run_one
+
+    home = open_home()
+    if is_dry:
+        dry_run(lambda _: api.estimate_arena(home, **bout), budget_usd, as_json)
+    else:
+        run_one(
+            lambda watch: api.run_arena(home, **bout, budget_usd=budget_usd, by=by, watch=watch),
+            as_json,
+            lambda ended: result(home, ended),
+        )
+
+
+@arena.command()
+@click.option("--topic", "topics", required=True, multiple=True, help="Give it again for more.")
+@click.option("--models", required=True, metavar="A,B,C,D", callback=_keys)
+@_judges
+@_length
+@click.option("--batch", "name", metavar="NAME", help="A name for these debates.")
+@at_once_option
+@_spending
+def matrix(
+    name: str | None,
+    at_once: int,
+    budget_usd: float | None,
+    is_dry: bool,
+    by: str,
+    as_json: bool,
+    **plan: Any,
+) -> None:
+    """Run every pairing, on both sides."""
+    from .runs import run_several
+
+    home = open_home()
+    terms: dict[str, Any] = {"name": name, "at_once": at_once, "budget_usd": budget_usd, "by": by}
+    if is_dry:
+        dry_run(lambda _: api.estimate_matrix(home, **plan), budget_usd, as_json)
+    else:
+        run_several(
+            lambda watch: api.run_matrix(home, **plan, **terms, watch=watch),
+            as_json,
+            lambda batch: ["", *_leaderboard(api.arena_leaderboard(home, batch=batch))],
+        )
+
+
+@arena.command()
+@click.argument("debate_id", metavar="ID")
+@_judges
+@_spending
+def rejudge(
+    debate_id: str,
+    judges: list[str] | None,
+    budget_usd: float | None,
+    is_dry: bool,
+    by: str,
+    as_json: bool,
+) -> None:
+    """Have other judges read a finished debate. Its verdict stands."""
+    from .results import result
+    from .runs import run_one
+
+    home = open_home()
+    if is_dry:
+        dry_run(
+            lambda _: api.estimate_rejudging(home, debate_id, judges=judges), budget_usd, as_json
+        )
+    else:
+        run_one(
+            lambda watch: api.rejudge(
+                home, debate_id, judges=judges, budget_usd=budget_usd, by=by, watch=watch
+            ),
+            as_json,
+            lambda ended: result(home, ended),
+        )
+
+
+@arena.command()
+@json_option
+def topics(as_json: bool) -> None:
+    """List the resolutions that ship."""
+    found = api.arena_topics()
+    rows = [(each.key, each.category, each.resolution) for each in found.topics]
+    report(found, as_json, lambda _: columns(("Key", "Category", "Resolution"), rows))
+
+
+@arena.command()
+@_filters
+def leaderboard(as_json: bool, **filters: Any) -> None:
+    """Records, head-to-heads and ratings with their intervals."""
+    report(api.arena_leaderboard(open_home(), **filters), as_json, _leaderboard)
+
+
+def _leaderboard(board: Leaderboard) -> Iterator[str]:
+    from ...projections.arena import tables
+
+    for grid in tables.leaderboard_grids(board):
+        yield from (*columns(grid.header, grid.rows), "")
+    yield from tables.leaderboard_notes(board)
+
+
+@arena.command("report")
+@_filters
+def research_report(as_json: bool, **filters: Any) -> None:
+    """Answer six research questions from the log."""
+    report(api.arena_report(open_home(), **filters), as_json, _report)
+
+
+def _report(found: Report) -> Iterator[str]:
+    from ...projections.arena.tables import findings_grid
+
+    yield f"Judged debates: {found.debates}. As of log position {found.as_of}."
+    for number, answer in enumerate(found.answers, 1):
+        grid = findings_grid(answer.findings)
+        yield f"\n{number}. {answer.question}\n"
+        lines = [
+            *(columns(grid.header, grid.rows) if grid.rows else ()),
+            *answer.cannot,
+            answer.caution,
+        ]
+        yield from (f"   {line}" for line in lines)
+
+
+@arena.command()
+@click.option("--later", is_flag=True, help="Add the ballots from `arena rejudge`.")
+@_filters
+def ballots(as_json: bool, **filters: Any) -> None:
+    """Print the ballots as CSV, in the form that `arena rate` reads."""
+    from ...projections.arena.tables import ballots_csv
+
+    found = api.arena_ballots(open_home(), **filters)
+    print_json(found) if as_json else click.echo(ballots_csv(found.ballots).encode(), nl=False)
+
+
+@arena.command()
+@click.argument("file", type=user_file)
+@json_option
+def rate(file: Path, as_json: bool) -> None:
+    """Rate outside ballots.
+
+    The columns are first, second and winner (first, second or tie), and optionally judge, topic,
+    first_words, second_words and debate.
+    """
+    report(api.rate(file, watch=warn), as_json, _rated)
+
+
+def _rated(found: RatedBallots) -> Iterator[str]:
+    from ...projections.arena.report import Finding, tell_biases
+    from ...projections.arena.tables import RATING_HEADER, findings_grid, rating_cells
+
+    grouped = found.models[-1].group > 1
+    rows = [
+        (*rating_cells(m, grouped=grouped), m.wins, m.losses, m.ties, f"{m.win_rate:.1%}")
+        for m in found.models
+    ]
+    yield from (*columns((*RATING_HEADER, "Won", "Lost", "Tied", "Win rate"), rows), "")
+    told = list(tell_biases(found.biases, "the first"))
+    if (grid := findings_grid(each for each in told if isinstance(each, Finding))).rows:
+        yield from (*columns(grid.header, grid.rows), "")
+    if shares := [f"{each.judge} {each.first_share:.1%}" for each in found.biases.judges]:
+        yield f"Share for the first, by judge: {', '.join(shares)}."
+    yield f"Ballots: {found.ballots:,}. Intervals are clustered by {found.clustered_by}."
+    yield "Biases are in logits."
+    yield from (*found.notes, *(each for each in told if isinstance(each, str)))
+
+
+COMMANDS = (arena,)

@@ -1,0 +1,1 @@
+"""The arena: two models argue a resolution, and others judge."""

@@ -1,0 +1,167 @@
+"""The arena format, as the runner sees it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from ..debate import Status
+from ..errors import Refused
+from ..events import DebateStarted, Entry, Event, GaveUp, HelperJoined, Ordered, Question
+from ..format import FINISH, Decision, Foreseen, Wanted
+from ..inquiries import Policy
+from ..methods import Blueprint, source_of
+from ..prompts import Part, Templates, add_parts
+from ..reader import Reader
+from ..readings import Reading
+from ..roster import model_in
+from ..small_schemas import PROSE, Schema, object_of, sentences
+from ..texts import Draft, Words
+from . import prompts, reading
+from .events import (
+    BALLOT,
+    CRITERIA,
+    JUDGE,
+    SIDES,
+    SPEECH,
+    STANCE,
+    ArenaStarted,
+    BallotRead,
+    JudgingOpened,
+    SpeechRead,
+    StanceRead,
+)
+from .judges import sides_from_lab
+from .phases import BLUEPRINTS, turns_of
+from .state import ArenaDebate, Bout, is_whole
+
+OPEN_JUDGING = Decision("open_judging", JudgingOpened)
+GIVE_UP = Decision("give_up", GaveUp)
+_CHARACTERS_PER_WORD = 7
+
+
+class Arena:
+    name = ArenaStarted.format
+    edition = 1
+    default_method = "lincoln-douglas"
+    blueprints: Mapping[str, Blueprint] = BLUEPRINTS
+    started: type[DebateStarted] = ArenaStarted
+    events: Sequence[type[Event]] = (JudgingOpened,)
+    readings: Sequence[type[Reading]] = (StanceRead, SpeechRead, BallotRead)
+
+    def begin(self, started: DebateStarted) -> Bout:
+        assert isinstance(started, ArenaStarted)
+        return Bout(started, turns_of(started.method.phases))
+
+    def evolve(self, state: Bout, entry: Entry) -> Bout:
+        match event := entry.event:
+            case JudgingOpened():
+                return replace(state, transcript=event.transcript)
+            case HelperJoined():
+                return replace(state, later_judges=(*state.later_judges, event.model))
+            case _:
+                return state
+
+    def due(self, debate: ArenaDebate) -> Sequence[Wanted]:
+        if debate.ended is Status.FAILED:
+            return []
+        if waiting := [each for each in self.questions(debate) if not debate.settled(each)]:
+            return waiting
+        if not debate.state.transcript:
+            return [OPEN_JUDGING if is_whole(debate) else GIVE_UP]
+        return [] if debate.ended else [FINISH]
+
+    def questions(self, debate: ArenaDebate) -> Sequence[Question]:
+        bout = debate.state
+        judges = (*bout.judges, *bout.later_judges)
+        called = [Question(STANCE, model) for model in (*judges, *bout.started.own_stances)]
+        if bout.transcript:
+            ready = (judge for judge in judges if debate.settled(Question(STANCE, judge)))
+            return [*called, *bout.turn_questions(), *(Question(BALLOT, judge) for judge in ready)]
+        if all(map(debate.settled, called)):
+            for question in bout.turn_questions():
+                called.append(question)
+                if not isinstance(debate.reading(question), SpeechRead):
+                    break
+        return called
+
+    def forecast(self, debate: ArenaDebate, words: Words) -> Iterator[Foreseen]:
+        bout, said = debate.state, 0
+        templates = source_of(bout.started.method, words).prompts[bout.started.language]
+        judges = (*bout.judges, *bout.later_judges)
+        material = dict.fromkeys(
+            (Question(STANCE, m) for m in (*judges, *bout.started.own_stances)), 0
+        )
+        for turn, question in zip(bout.turns, bout.turn_questions(), strict=True):
+            material[question] = said
+            said += bout.words_for(turn) * _CHARACTERS_PER_WORD
+        material |= {Question(BALLOT, judge): said for judge in judges}
+        resolution = len(templates["resolution"]) + len(words(bout.started.title))
+        for question, characters in material.items():
+            if debate.ended is not Status.FAILED and not debate.settled(question):
+                yield Foreseen(question, len(templates[question.step]) + resolution + characters)
+
+    def because_of(self, debate: ArenaDebate, question: Question) -> Sequence[int]:
+        return ()
+
+    def policy(self, debate: ArenaDebate, question: Question) -> Policy:
+        parameters = debate.started.method.parameters
+        return Policy(attempts=parameters["attempts"], max_tokens=parameters["max_tokens"])
+
+    def decide(
+        self,
+        debate: ArenaDebate,
+        decision: Decision,
+        templates: Templates,
+        words: Words,
+        draft: Draft,
+    ) -> Event:
+        if decision == GIVE_UP:
+            return GaveUp(self.questions(debate)[-1])
+        return JudgingOpened(add_parts(draft, prompts.transcript(debate, templates)))
+
+    def allow(self, debate: ArenaDebate, event: DebateStarted | Ordered, words: Words) -> None:
+        if isinstance(event, ArenaStarted):
+            _check_start(event, words)
+        elif not (isinstance(event, HelperJoined) and event.role == JUDGE):
+            raise Refused("An arena debate has no such act.")
+        elif debate.status is not Status.FINISHED:
+            raise Refused(f"{debate.id} is {debate.status}. Only a finished one is judged again.")
+        elif event.model in debate.seats:
+            raise Refused(f"{event.model} has debated or judged in {debate.id} already.")
+
+    def prompt(
+        self, debate: ArenaDebate, question: Question, templates: Templates
+    ) -> Sequence[Part]:
+        return prompts.prompt(debate, question, templates)
+
+    def schema(self, debate: ArenaDebate, question: Question) -> Schema:
+        stance: Schema = {"type": "integer", "minimum": 0, "maximum": 100}
+        if question.step == STANCE:
+            return object_of(stance=stance)
+        if question.step != BALLOT:
+            return object_of(speech=sentences(3) if question.step == SPEECH else PROSE)
+        scores = object_of(**dict.fromkeys(CRITERIA, stance | {"minimum": 1, "maximum": 10}))
+        sides = dict.fromkeys(SIDES, scores)
+        return object_of(**sides, winner={"enum": list(SIDES)}, stance=stance, reasoning=PROSE)
+
+    def read(
+        self, debate: ArenaDebate, question: Question, reader: Reader, words: Words
+    ) -> Reading:
+        return reading.read(debate, question, reader, words)
+
+
+def _check_start(started: ArenaStarted, words: Words) -> None:
+    if (
+        len(started.seats) != len(SIDES)
+        or not started.helpers
+        or started.seats.keys() & started.helpers
+    ):
+        raise Refused("A debate needs two debaters, and a judge that is neither.")
+    if not set(started.own_stances) <= set(started.seats):
+        raise Refused("It asks for the own stance of a model that is not debating.")
+    debaters = [model_in(seat.profile, words) for seat in started.seats.values()]
+    for judge, seat in started.helpers.items():
+        if sides_from_lab(model_in(seat.profile, words), debaters) != started.own_lab.get(
+            judge, ()
+        ):
+            raise Refused(f"It does not say truly whether {judge} is from a debater's lab.")

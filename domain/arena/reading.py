@@ -1,0 +1,92 @@
+"""Reads stances, speeches and ballots."""
+
+import re
+
+from ..events import Question
+from ..json_objects import JsonObject
+from ..models import Model
+from ..reader import Reader, as_object
+from ..readings import CannotRead, Flaw, Reading
+from ..roster import model_in
+from ..texts import ERASED, Words
+from .events import BALLOT, CRITERIA, SIDES, STANCE, BallotRead, Side, SpeechRead, StanceRead, Style
+from .judges import sides_from_lab
+from .state import ArenaDebate
+
+# Logged counts rest on these, so a change is a new edition.
+_HEDGES = re.compile(
+    r"\b(?:may|might|could|perhaps|maybe|possibly|probably|arguably|likely|somewhat|seems?|"
+    r"appears?|suggests?|tends?|generally|largely|often|potentially)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"""[.!?]["'\u201d)*]{0,3}(?:\s|\Z)""")
+
+
+def read(debate: ArenaDebate, question: Question, reader: Reader, words: Words) -> Reading:
+    if question.step == STANCE:
+        value = reader.find(("stance",), lambda found: "stance" in found)
+        return StanceRead(_within(reader, value, "stance", 0, 100))
+    if question.step == BALLOT:
+        return _ballot(debate, question.model, reader, words)
+    text = reader.prose("speech")
+    style = Style(
+        words=len(text.split()),
+        sentences=max(1, len(_SENTENCE_END.findall(text))),
+        hedges=len(_HEDGES.findall(text)),
+        questions=text.count("?"),
+    )
+    model = _model(debate, question.model, words)
+    return SpeechRead(text=reader.keep(text), style=style, names_itself=_is_named(model, text))
+
+
+def _ballot(debate: ArenaDebate, judge: str, reader: Reader, words: Words) -> BallotRead:
+    value = reader.find(
+        (*SIDES, "winner", "stance", "reasoning"),
+        lambda found: "winner" in found and all(as_object(found.get(side)) for side in SIDES),
+    )
+    label = reader.label(reader.required(value, "winner"), SIDES)
+    if label not in SIDES:
+        raise CannotRead(Flaw.NO_SUCH_SIDE)
+    scores: dict[Side, dict[str, int]] = {}
+    for side in SIDES:
+        reader.allow_only(value[side], CRITERIA, f"{side}.")
+        scores[side] = {name: _within(reader, value[side], name, 1, 10) for name in CRITERIA}
+    stance = reader.hundredths(value.get("stance"))
+    if value.get("stance") is not None and not (stance is not None and 0 <= stance <= 10_000):
+        stance = None
+        reader.leave_out("stance")
+    reasoning = reader.text(value, "reasoning")
+    return BallotRead(
+        winner=label,
+        scores=scores,
+        stance=stance,
+        reasoning=reader.keep(reasoning) if reasoning else None,
+        own_lab=_own_lab(debate, judge, words) if judge in debate.state.later_judges else (),
+    )
+
+
+def _within(reader: Reader, value: JsonObject, key: str, least: int, most: int) -> int:
+    number = reader.hundredths(value.get(key))
+    if number is None:
+        raise CannotRead(Flaw.EMPTY_FIELD)
+    if not least * 100 <= number <= most * 100:
+        raise CannotRead(Flaw.OUT_OF_RANGE)
+    return number
+
+
+def _model(debate: ArenaDebate, key: str, words: Words) -> Model | None:
+    profile = debate.seats[key].profile
+    return None if words(profile) == ERASED else model_in(profile, words)
+
+
+def _own_lab(debate: ArenaDebate, judge: str, words: Words) -> tuple[Side, ...]:
+    model, *debaters = (_model(debate, key, words) for key in (judge, *debate.started.seats))
+    return sides_from_lab(model, debaters)
+
+
+def _is_named(model: Model | None, text: str) -> bool:
+    """By its name, its family's, such as Claude, or its maker's."""
+    if model is None:
+        return False
+    names = (model.name, model.lab, *re.findall(r"\A[^\W\d_]{3,}", model.name))
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?![^\W\d_])", text) for name in names)

@@ -1,0 +1,1 @@
+"""Records, the leaderboard and the report of arena debates."""

@@ -1,0 +1,148 @@
+"""The arena's leaderboard. It does not depend on the order of debates."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from ...domain.arena.events import SIDES
+from ...domain.debate import Status
+from ...domain.models import Model
+from ..batches import Batches
+from ..gate import Gate
+from ..ratings.results import Ballot, Estimate, Rating, Ratings
+from ..row import Row
+from .summary import Summary, summaries
+
+_LETTERS = {"win": 0, "loss": 1, "draw": 2}
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    model: str
+    name: str | None
+    rating: float | None = None
+    low: float | None = None
+    high: float | None = None
+    group: int | None = None
+    rank: int | None = None
+    best_rank: int | None = None
+    worst_rank: int | None = None
+    side_adjusted: float | None = None
+    length_controlled: float | None = None
+    wins: int
+    losses: int
+    draws: int
+    no_verdict: int
+    affirmative_win_rate: float | None  # of its debates with a verdict; a draw is half
+    negative_win_rate: float | None
+    persuasion: float | None  # mean points toward its own side
+    availability: float | None  # the share of its debates in which it gave every turn
+    against: dict[str, list[int]]  # each opponent: wins, losses, draws
+
+
+class Leaderboard(Struct, frozen=True, kw_only=True):
+    as_of: int
+    debates: dict[Status, int]
+    hidden: int
+    left_out_by_batch: int
+    ballots: int
+    unreadable_ballots: int  # with those that never came
+    agreement: Estimate | None
+    clustered_by: str | None
+    models: list[Standing]
+    notes: list[str]
+
+
+def leaderboard(rows: Sequence[Row], batches: Batches, gate: Gate) -> Leaderboard:
+    counted = counted_rows(rows, batches)
+    finished, failed = (summaries(counted, status) for status in (Status.FINISHED, Status.FAILED))
+    ballots = [ballot for debate in finished for ballot in debate.ballots()]
+    ratings, agreement = _fitted(ballots)
+    rated = {each.model: each for each in ratings.models}
+    by_model: dict[str, list[Summary]] = {model: [] for model in rated}
+    for debate in (*failed, *finished):
+        for debater in debate.debaters:
+            by_model.setdefault(debater.model, []).append(debate)
+    statuses = Counter(row.status for row in counted if not row.hidden)
+    methods = sorted({row.method_label for row in counted if row.status is Status.FINISHED})
+    mixed = [f"This mixes methods: {', '.join(methods)}. Count them apart with --method."]
+    return Leaderboard(
+        as_of=max([0, *(row.position for row in rows), *(each.as_of for each in batches.values())]),
+        debates={status: statuses[status] for status in Status},
+        hidden=sum(row.hidden for row in counted),
+        left_out_by_batch=len(rows) - len(counted),
+        ballots=len(ballots),
+        unreadable_ballots=sum(
+            not (v.winner or v.is_later) for each in finished for v in each.votes
+        ),
+        agreement=agreement,
+        clustered_by=ratings.clustered_by,
+        models=[
+            _standing(model, by_model[model], rated.get(model), gate)
+            for model in (*rated, *sorted(by_model.keys() - rated.keys()))
+        ],
+        notes=ratings.notes + mixed * (len(methods) > 1),
+    )
+
+
+def counted_rows(rows: Sequence[Row], batches: Batches) -> list[Row]:
+    return [row for row in rows if row.batch not in batches or batches[row.batch or ""].counted]
+
+
+def _fitted(ballots: Sequence[Ballot]) -> tuple[Ratings, Estimate | None]:
+    if not ballots:
+        return Ratings(notes=["No ballot has been read yet, so nothing is rated."]), None
+    from ..ratings.biases import agreement
+    from ..ratings.fits import Table
+    from ..ratings.strengths import rate
+
+    return rate(Table(ballots)), agreement(ballots)
+
+
+def _standing(
+    model: str, debates: Sequence[Summary], rating: Rating | None, gate: Gate
+) -> Standing:
+    against: dict[str, list[int]] = {}
+    shares: tuple[list[float], list[float]] = ([], [])
+    moves, spoke, profile = list[float](), list[bool](), ""
+    for debate in debates:
+        at = [each.model for each in debate.debaters].index(model)
+        own, opponent = debate.debaters[at], debate.debaters[1 - at]
+        profile = own.profile
+        if debate.verdict or own.went_silent:
+            spoke.append(not own.went_silent)
+        if debate.persuasion is not None and debate.is_whole:
+            moves.append(debate.persuasion * (1 - 2 * at))
+        if debate.verdict not in (None, "no_verdict"):
+            result = (
+                "draw"
+                if debate.verdict == "draw"
+                else "win"
+                if debate.verdict == SIDES[at]
+                else "loss"
+            )
+            against.setdefault(opponent.model, [0, 0, 0])[_LETTERS[result]] += 1
+            shares[at].append({"win": 1, "draw": 0.5, "loss": 0}[result])
+    wins, losses, draws = (sum(record[at] for record in against.values()) for at in range(3))
+    described = gate.json(profile, Model)
+    rated: dict[str, Any] = asdict(rating) if rating else {"model": model}
+    return Standing(
+        **rated,
+        name=described.name if described else None,
+        wins=wins,
+        losses=losses,
+        draws=draws,
+        no_verdict=sum(debate.verdict == "no_verdict" for debate in debates),
+        affirmative_win_rate=_mean(shares[0]),
+        negative_win_rate=_mean(shares[1]),
+        persuasion=_mean(moves),
+        availability=_mean(spoke),
+        against=dict(sorted(against.items())),
+    )
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return round(fmean(values), 3) + 0.0 if values else None

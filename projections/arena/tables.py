@@ -1,0 +1,126 @@
+"""The leaderboard, ratings and findings as tables, for the terminal and for Markdown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from ...domain.debate import Status
+from ..ratings.results import Ballot, Estimate, Rating
+from ..spreadsheets import to_csv
+from .leaderboard import Leaderboard, Standing
+from .report import Finding
+
+_WINNERS = {1.0: "first", 0.0: "second", 0.5: "tie"}
+RATING_HEADER = (
+    "Rank",
+    "Could be",
+    "Model",
+    "Rating",
+    "95% interval",
+    "Side-adjusted",
+    "Length-controlled",
+)
+
+
+class Grid(Struct, frozen=True):
+    header: Sequence[str]
+    rows: list[Sequence[object]]
+
+
+def rating_cells(each: Rating | Standing, *, grouped: bool) -> Sequence[object]:
+    return (
+        each.rank,
+        each.rank and f"{each.best_rank}-{each.worst_rank}",
+        f"{each.model} (group {each.group})" if grouped and each.group else each.model,
+        _points(each.rating),
+        None if each.low is None else f"{each.low:.0f} to {each.high:.0f}",
+        _points(each.side_adjusted),
+        _points(each.length_controlled),
+    )
+
+
+def leaderboard_grids(board: Leaderboard) -> Iterator[Grid]:
+    if not (models := board.models):
+        return
+    grouped = any((each.group or 1) > 1 for each in models)
+    yield Grid(RATING_HEADER, [rating_cells(each, grouped=grouped) for each in models])
+    header = ("Model", "Won", "Lost", "Drawn", "No verdict", "As affirmative", "As negative")
+    yield Grid((*header, "Persuasion", "Available"), [_record(each) for each in models])
+    keys = [each.model for each in models]
+    met = [
+        [m.against.get(key) and "-".join(map(str, m.against[key])) for key in keys] for m in models
+    ]
+    yield Grid(("Won-lost-drawn", *keys), [(key, *row) for key, row in zip(keys, met, strict=True)])
+
+
+def leaderboard_notes(board: Leaderboard) -> Iterator[str]:
+    counts = (
+        f"{n} {status}" for status, n in board.debates.items() if n or status is Status.FINISHED
+    )
+    yield f"Debates: {', '.join(counts)}."
+    yield f"Ballots read: {board.ballots}. Unreadable or missing: {board.unreadable_ballots}."
+    if board.hidden or board.left_out_by_batch:
+        yield f"Left out: {board.hidden} hidden, and {board.left_out_by_batch} with their batch."
+    if board.agreement:
+        yield f"Two judges of a debate agree {board.agreement.value:.0%} of the time."
+    if board.clustered_by:
+        yield f"Ratings are fitted to ballots, with intervals clustered by {board.clustered_by}."
+    yield from board.notes
+    yield f"As of log position {board.as_of}."
+
+
+def findings_grid(findings: Iterable[Finding]) -> Grid:
+    rows: list[Sequence[object]] = [
+        (
+            each.measure,
+            each.subject,
+            round(each.estimate.value, 2),
+            _interval(each.estimate),
+            each.estimate.n,
+        )
+        for each in findings
+    ]
+    return Grid(("Measure", "Of", "Value", "95% interval", "Sample"), rows)
+
+
+def ballots_csv(ballots: Iterable[Ballot]) -> str:
+    header = (
+        "first",
+        "second",
+        "winner",
+        "judge",
+        "topic",
+        "first_words",
+        "second_words",
+        "debate",
+    )
+    rows = (
+        (
+            b.first,
+            b.second,
+            _WINNERS[b.score],
+            b.judge,
+            b.topic,
+            b.first_words,
+            b.second_words,
+            b.debate,
+        )
+        for b in ballots
+    )
+    return to_csv(header, rows)
+
+
+def _record(each: Standing) -> Sequence[object]:
+    shares = (each.affirmative_win_rate, each.negative_win_rate, each.availability)
+    affirmative, negative, available = (None if x is None else f"{x:.0%}" for x in shares)
+    persuasion = None if each.persuasion is None else f"{each.persuasion:+.1f}"
+    counts = each.wins, each.losses, each.draws, each.no_verdict
+    return each.model, *counts, affirmative, negative, persuasion, available
+
+
+def _points(rating: float | None) -> int | None:
+    return None if rating is None else round(rating)
+
+
+def _interval(estimate: Estimate) -> str | None:
+    return None if estimate.low is None else f"{estimate.low:.2f} to {estimate.high:.2f}"
