@@ -1,6 +1,7 @@
 """Reads pairwise ballots from a file. A bad row is refused by name."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -47,7 +48,7 @@ def _row(where: str, cells: dict[str, str]) -> BallotRow:
     first, second, winner, judge, topic, debate = (
         " ".join(cells.get(name, "").split()) for name in (*_REQUIRED, "judge", "topic", "debate")
     )
-    if not (first and second) or first.casefold() == second.casefold():
+    if not (first and second) or _folded(first) == _folded(second):
         raise Refused(f"{where}: first and second must name two different models.")
     if max(len(first), len(second), len(judge)) > NAME_CHARACTERS:
         raise Refused(f"{where}: a name is over the limit of {NAME_CHARACTERS} characters.")
@@ -66,9 +67,13 @@ def _count(where: str, name: str, cell: str) -> int | None:
     return int(re.sub(r"\D", "", found[1]))
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def _one_spelling(names: Iterable[str]) -> dict[str, str]:
-    """Names that differ only in letter case are one, spelt the commonest way."""
+    """Names that differ only in letter case or encoding are one, spelt the commonest way."""
     counts, usual = Counter(names), dict[str, str]()
     for name in sorted(counts, key=lambda each: (-counts[each], each)):
-        usual.setdefault(name.casefold(), name)
-    return {name: usual[name.casefold()] for name in counts}
+        usual.setdefault(_folded(name), name)
+    return {name: usual[_folded(name)] for name in counts}

@@ -70,6 +70,11 @@ class Gate:
         parts = flatten(prompt, lambda part_list: self.original(part_list) or f'["{WITHHELD}"]')
         return "".join(part if isinstance(part, str) else self._part(part.text) for part in parts)
 
+    def named_in(self, part_list: TextId) -> set[TextId]:
+        """The texts that a part list refers to, whether or not they are public."""
+        parts = flatten(part_list, lambda each: self.original(each) or "[]")
+        return {part.text for part in parts if not isinstance(part, str)}
+
     def _part(self, text: TextId) -> str:
         if (words := self.text(text)) is not None:
             return words

@@ -80,7 +80,7 @@ def correct(
     if decided.effect and any(
         each.step_due and each.id == decided.debate_id for each in api.list_debates(home).debates
     ):
-        say(f"A question is due. Ask it with: {command(f'resume {decided.debate_id}')}", err=True)
+        say(f"A step is due. Take it with: {command(f'resume {decided.debate_id}')}", err=True)
 
 
 @click.command()
@@ -91,7 +91,7 @@ def correct(
 def hide(target: str, reason: str, by: str, as_json: bool) -> None:
     """Take an answer, one post, an issue or a whole debate out of public view.
 
-    A post is solution, strongest, weakest, original, groups, or the number of a reply.
+    A post is solution, strongest, weakest, original, groups, speech, ballot, or a reply's number.
     """
     hidden = api.hide(open_home(), target, reason, by=by, watch=warn)
     report(hidden, as_json, lambda _: [*_logged(hidden), _REPUBLISH])

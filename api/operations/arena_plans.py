@@ -22,6 +22,7 @@ from ..runner.runner import Runner
 from .starting import Starter
 
 _MOST_PERCENT = 1_000
+_CATEGORIES = {topic.category for topic in TOPICS.values()}
 
 
 class ArenaPlan(Struct, frozen=True):
@@ -46,6 +47,8 @@ def resolution_of(typed: str) -> str:
     words = checked("The topic", typed, limits.SUMMARY_CHARACTERS, required=True)
     if topic := TOPICS.get(words.lower()):
         return topic.resolution
+    if re.fullmatch("topic-[0-9]+", words.lower()) or words.lower() in _CATEGORIES:
+        raise Refused(f"{words!r} is no resolution. Give its words, or a key from `arena topics`.")
     near = difflib.get_close_matches(words.lower(), TOPICS, 1, 0.8)
     if near and re.fullmatch(r"[\w-]+", words):
         raise Refused(f"There is no topic {words!r}. Did you mean {near[0]!r}?")

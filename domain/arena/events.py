@@ -66,3 +66,4 @@ class JudgingOpened(Event, frozen=True, tag="arena.judging-opened.v1"):
     """Freezes the transcript that every judge reads, now or later."""
 
     transcript: TextId
+    words: tuple[int, int]  # that each side spoke in it

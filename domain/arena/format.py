@@ -32,7 +32,7 @@ from .events import (
 )
 from .judges import sides_from_lab
 from .phases import BLUEPRINTS, turns_of
-from .state import ArenaDebate, Bout, is_whole
+from .state import ArenaDebate, Bout, is_dead, is_whole, words_of
 
 OPEN_JUDGING = Decision("open_judging", JudgingOpened)
 GIVE_UP = Decision("give_up", GaveUp)
@@ -55,20 +55,20 @@ class Arena:
     def evolve(self, state: Bout, entry: Entry) -> Bout:
         match event := entry.event:
             case JudgingOpened():
-                return replace(state, transcript=event.transcript)
+                return replace(state, transcript=event.transcript, judged_words=event.words)
             case HelperJoined():
                 return replace(state, later_judges=(*state.later_judges, event.model))
             case _:
                 return state
 
     def due(self, debate: ArenaDebate) -> Sequence[Wanted]:
-        if debate.ended is Status.FAILED:
+        if is_dead(debate):
             return []
         if waiting := [each for each in self.questions(debate) if not debate.settled(each)]:
             return waiting
         if not debate.state.transcript:
             return [OPEN_JUDGING if is_whole(debate) else GIVE_UP]
-        return [] if debate.ended else [FINISH]
+        return [] if debate.ended is Status.FINISHED else [FINISH]
 
     def questions(self, debate: ArenaDebate) -> Sequence[Question]:
         bout = debate.state
@@ -97,11 +97,13 @@ class Arena:
         material |= {Question(BALLOT, judge): said for judge in judges}
         resolution = len(templates["resolution"]) + len(words(bout.started.title))
         for question, characters in material.items():
-            if debate.ended is not Status.FAILED and not debate.settled(question):
+            if not is_dead(debate) and not debate.settled(question):
                 yield Foreseen(question, len(templates[question.step]) + resolution + characters)
 
     def because_of(self, debate: ArenaDebate, question: Question) -> Sequence[int]:
-        return ()
+        missed = debate.gave_up_on if debate.ended is Status.FAILED else None
+        found = debate.inquiry(missed).corrected_at if missed else None
+        return [found] if found else []
 
     def policy(self, debate: ArenaDebate, question: Question) -> Policy:
         parameters = debate.started.method.parameters
@@ -117,7 +119,8 @@ class Arena:
     ) -> Event:
         if decision == GIVE_UP:
             return GaveUp(self.questions(debate)[-1])
-        return JudgingOpened(add_parts(draft, prompts.transcript(debate, templates)))
+        spoken = words_of(debate, "affirmative"), words_of(debate, "negative")
+        return JudgingOpened(add_parts(draft, prompts.transcript(debate, templates)), spoken)
 
     def allow(self, debate: ArenaDebate, event: DebateStarted | Ordered, words: Words) -> None:
         if isinstance(event, ArenaStarted):
@@ -126,6 +129,8 @@ class Arena:
             raise Refused("An arena debate has no such act.")
         elif debate.status is not Status.FINISHED:
             raise Refused(f"{debate.id} is {debate.status}. Only a finished one is judged again.")
+        elif not is_whole(debate):
+            raise Refused(f"A speech of {debate.id} was voided, so no ballot on it counts.")
         elif event.model in debate.seats:
             raise Refused(f"{event.model} has debated or judged in {debate.id} already.")
 

@@ -18,6 +18,7 @@ class Bout(Struct, frozen=True):
     started: ArenaStarted
     turns: tuple[Turn, ...]
     transcript: TextId | None = None
+    judged_words: tuple[int, int] = (0, 0)
     later_judges: tuple[str, ...] = ()
 
     @property
@@ -42,6 +43,20 @@ def spoken(debate: ArenaDebate) -> list[tuple[Turn, Question, SpeechRead]]:
 
 def is_whole(debate: ArenaDebate) -> bool:
     return len(spoken(debate)) == len(debate.state.turns)
+
+
+def words_of(debate: ArenaDebate, side: Side) -> int:
+    return sum(read.style.words for turn, _, read in spoken(debate) if turn.side == side)
+
+
+def is_dead(debate: ArenaDebate) -> bool:
+    """A failed debate can go on only if a correction finds the turn that was missing."""
+    missing = debate.gave_up_on
+    return (
+        missing is not None
+        and not isinstance(debate.reading(missing), SpeechRead)
+        and not debate.state.transcript
+    )
 
 
 def stance_of(debate: ArenaDebate, model: str) -> int | None:
@@ -87,4 +102,4 @@ def persuasion(debate: ArenaDebate, judges: Sequence[str]) -> float | None:
         and ballot.stance is not None
         and (before := stance_of(debate, judge)) is not None
     ]
-    return sum(moves) / len(moves) / 100 if moves else None
+    return sum(moves) / len(moves) / 100 if moves and is_whole(debate) else None

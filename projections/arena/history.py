@@ -2,13 +2,25 @@
 
 from collections import Counter
 
-from ...domain.arena.events import ArenaStarted
+from ...domain.arena.events import STANCE, ArenaStarted
 from ...domain.arena.topics import TOPICS
+from ...domain.events import Question
 from ...log.log import Log
+from ..history import load
 
 
 def _plain(resolution: str) -> str:
     return " ".join(resolution.casefold().split()).removeprefix("resolved:").strip(" .")
+
+
+def _stances_asked(log: Log, debate_id: str, started: ArenaStarted) -> list[str]:
+    """Not those of a debate that ended before it could put the question."""
+    debate = load(log, debate_id).debate if started.own_stances else None
+    return [
+        model
+        for model in started.own_stances
+        if debate and (not debate.ended or debate.inquiry(Question(STANCE, model)).settled)
+    ]
 
 
 class ArenaHistory:
@@ -24,7 +36,9 @@ class ArenaHistory:
                     self._known.add(started.topic)
                     self._topics.setdefault(_plain(log.words(started.title)), started.topic)
                 self.add(started.topic, list(started.seats), list(started.helpers))
-                self.stances |= {(started.topic, model) for model in started.own_stances}
+                self.stances |= {
+                    (started.topic, m) for m in _stances_asked(log, entry.stream, started)
+                }
 
     def add(self, topic: str, debaters: list[str], judges: list[str]) -> None:
         self.judged.update(judges)

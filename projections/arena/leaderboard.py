@@ -84,7 +84,7 @@ def leaderboard(rows: Sequence[Row], batches: Batches, gate: Gate) -> Leaderboar
             _standing(model, by_model[model], rated.get(model), gate)
             for model in (*rated, *sorted(by_model.keys() - rated.keys()))
         ],
-        notes=ratings.notes + mixed * (len(methods) > 1),
+        notes=ratings.notes + mixed * (len(methods) > 1) + _voided(finished),
     )
 
 
@@ -92,9 +92,14 @@ def counted_rows(rows: Sequence[Row], batches: Batches) -> list[Row]:
     return [row for row in rows if row.batch not in batches or batches[row.batch or ""].counted]
 
 
+def _voided(finished: Sequence[Summary]) -> list[str]:
+    ids = [each.id for each in finished if not each.is_whole]
+    return [f"Not rated, since a speech was voided: {', '.join(ids)}."] if ids else []
+
+
 def _fitted(ballots: Sequence[Ballot]) -> tuple[Ratings, Estimate | None]:
     if not ballots:
-        return Ratings(notes=["No ballot has been read yet, so nothing is rated."]), None
+        return Ratings(notes=["No ballot counts yet, so nothing is rated."]), None
     from ..ratings.biases import agreement
     from ..ratings.fits import Table
     from ..ratings.strengths import rate
@@ -114,7 +119,7 @@ def _standing(
         profile = own.profile
         if debate.verdict or own.went_silent:
             spoke.append(not own.went_silent)
-        if debate.persuasion is not None and debate.is_whole:
+        if debate.persuasion is not None:
             moves.append(debate.persuasion * (1 - 2 * at))
         if debate.verdict not in (None, "no_verdict"):
             result = (

@@ -28,6 +28,7 @@ class TurnShown(Struct, frozen=True, kw_only=True):
     words: int
     words_asked: int
     names_itself: bool
+    corrected_after_judging: bool
 
 
 class BallotShown(Struct, frozen=True, kw_only=True):
@@ -47,6 +48,7 @@ class ArenaRecord(Record, frozen=True, kw_only=True):
     affirmative: str
     negative: str
     verdict: Verdict | None
+    is_whole: bool  # every turn stands
     winner: str | None
     persuasion: float | None  # above zero is toward the affirmative
     own_stances: dict[str, float | None]
@@ -57,6 +59,7 @@ class ArenaRecord(Record, frozen=True, kw_only=True):
 
 def arena_record(debate: ArenaDebate, gate: Gate, shared: Mapping[str, Any]) -> ArenaRecord:
     bout, moved = debate.state, state.persuasion(debate, debate.state.judges)
+    judged = gate.named_in(bout.transcript) if bout.transcript else set[str]()
     turns = [
         TurnShown(
             position=debate.inquiry(question).position,
@@ -68,6 +71,7 @@ def arena_record(debate: ArenaDebate, gate: Gate, shared: Mapping[str, Any]) -> 
             words=read.style.words,
             words_asked=bout.words_for(turn),
             names_itself=read.names_itself,
+            corrected_after_judging=bool(bout.transcript) and read.text not in judged,
         )
         for turn, question, read in state.spoken(debate)
     ]
@@ -77,6 +81,7 @@ def arena_record(debate: ArenaDebate, gate: Gate, shared: Mapping[str, Any]) -> 
         affirmative=bout.started.debater("affirmative"),
         negative=bout.started.debater("negative"),
         verdict=state.verdict_of(debate),
+        is_whole=state.is_whole(debate),
         winner=state.winner_of(debate),
         persuasion=None if moved is None else round(moved, 2),
         own_stances={m: _points(state.stance_of(debate, m)) for m in bout.started.own_stances},
@@ -113,6 +118,8 @@ def verdict(record: ArenaRecord) -> Iterator[str]:
         yield f"{record.name(record.winner)} won for the {record.verdict}, with the votes of {won}."
     elif record.verdict == "draw":
         yield "It is a draw: the judges split evenly."
+    elif record.verdict and not record.is_whole:
+        yield "There is no verdict, and no ballot is rated: a correction voided a speech."
     elif record.verdict:
         yield f"There is no verdict. Ballots read: {seated - votes.count(None)} of {seated}."
     elif record.status is Status.FAILED:
@@ -122,6 +129,8 @@ def verdict(record: ArenaRecord) -> Iterator[str]:
     if record.persuasion is not None:
         toward = f" toward the {SIDES[record.persuasion < 0]}" if record.persuasion else ""
         yield f"The judges' stances moved {abs(record.persuasion):.1f} points{toward}, on average."
+    if any(turn.corrected_after_judging for turn in record.turns):
+        yield "A turn was corrected after judging. The ballots are on the words as they were."
     if 0 < seated < PANEL:
         yield f"Only {counted(seated, 'judge')} sat, where the usual panel is {PANEL}."
     for each in record.ballots:

@@ -14,6 +14,7 @@ from ..ratings.results import Biases, Estimate, Z, difference_of, mean_of
 from .summary import Debater, Summary
 
 EVERYONE = "(all)"
+_REJUDGE = ". `arena rejudge ID --judges KEY` with such a judge supplies them"
 
 
 class Finding(Struct, frozen=True):
@@ -198,22 +199,21 @@ def _judging(judged: Sequence[Summary]) -> Iterator[Finding | str]:
     from ..ratings.fits import Table
 
     ballots = [ballot for debate in judged for ballot in debate.ballots(later=True)]
-    yield from tell_biases(biases(Table(ballots), ballots), "the affirmative")
+    yield from tell_biases(biases(Table(ballots), ballots), "the affirmative", _REJUDGE)
     missing = [float(vote.winner is None) for debate in judged for vote in debate.votes]
     yield Finding(EVERYONE, "share of ballots unread", mean_of(missing))
 
 
-def tell_biases(found: Biases, first: str) -> Iterator[Finding | str]:
+def tell_biases(found: Biases, first: str, remedy: str = "") -> Iterator[Finding | str]:
     overall = {
         f"bias toward {first}": (found.side, "there are under 10 ballots"),
         "bias toward length": (
             found.length,
-            "there are under 10 ballots, or lengths are missing or never differ",
+            "there are under 10 ballots, or some lack lengths, or none differ",
         ),
         "bias toward its own lab": (
             found.own_lab,
-            "no judge has 10 ballots on a debater from its own lab, beside other judges. "
-            "`arena rejudge ID --judges KEY` with such a judge supplies them",
+            "no judge has 10 ballots on a debater from its own lab, beside other judges" + remedy,
         ),
         "agreement between judges": (found.agreement, "no debate has two ballots"),
     }

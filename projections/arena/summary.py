@@ -26,7 +26,7 @@ class Vote(Struct, frozen=True):
 class Debater(Struct, frozen=True, kw_only=True):
     model: str
     profile: TextId
-    words: int
+    words: int  # that the judges read
     speeches: int
     style: Style  # over its speeches
     own_stance: int | None
@@ -72,7 +72,7 @@ def summarise(debate: ArenaDebate) -> Summary:
         votes=[
             _vote(debate, judge)
             for judge in (*bout.judges, *bout.later_judges)
-            if debate.inquiry(Question(BALLOT, judge)).settled
+            if bout.transcript and debate.settled(Question(BALLOT, judge))
         ],
     )
 
@@ -84,14 +84,13 @@ def summaries(rows: Sequence[Row], *statuses: Status) -> list[Summary]:
 
 def _debater(debate: ArenaDebate, side: Side) -> Debater:
     model = debate.state.started.debater(side)
-    own = [(turn, read.style) for turn, _, read in state.spoken(debate) if turn.side == side]
-    speeches = [style for turn, style in own if turn.step == SPEECH]
+    speeches = [r.style for t, _, r in state.spoken(debate) if (t.side, t.step) == (side, SPEECH)]
     unspoken = debate.inquiry(debate.gave_up_on) if debate.gave_up_on else None
     is_own = bool(debate.gave_up_on and debate.gave_up_on.model == model)
     return Debater(
         model=model,
         profile=debate.seats[model].profile,
-        words=sum(style.words for _, style in own),
+        words=debate.state.judged_words[SIDES.index(side)],
         speeches=len(speeches),
         style=Style(
             *(sum(getattr(each, name) for each in speeches) for name in Style.__struct_fields__)

@@ -74,7 +74,7 @@ def findings_grid(findings: Iterable[Finding]) -> Grid:
         (
             each.measure,
             each.subject,
-            round(each.estimate.value, 2),
+            round(each.estimate.value, 2) + 0.0,
             _interval(each.estimate),
             each.estimate.n,
         )

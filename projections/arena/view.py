@@ -52,7 +52,10 @@ class ArenaView:
         votes = [
             ballot.winner for judge in bout.judges if (ballot := state.ballot_of(debate, judge))
         ]
-        counts = {(bout.started.debater(side), "vote"): votes.count(side) for side in SIDES}
+        counts = {
+            (bout.started.debater(side), "vote"): votes.count(side) * state.is_whole(debate)
+            for side in SIDES
+        }
         drawn = list(bout.started.seats) if state.verdict_of(debate) == "draw" else []
         return Result(counts, "winner", [winner] if winner else drawn)
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from math import comb
 
 import numpy as np
+from msgspec.structs import replace
 
 from .fits import Array, Fit, Table
 from .results import Ballot, Biases, Estimate, JudgeBias, Z, mean_of
 
 FEWEST_BALLOTS = 10
+_LOPSIDED = 0.75
 _MOST_JUDGES = 30  # each gets a fit of its own; a crowd is summed up only
 
 
@@ -18,9 +20,11 @@ def biases(table: Table, ballots: Sequence[Ballot]) -> Biases:
         return Biases(agreement=agreement(ballots))
     length = [] if table.length is None else [table.length]
     fit = Fit(table, [np.ones(table.size), *length])
-    judges = _judges(table, length) if table.judges[0] and len(table.judges) <= _MOST_JUDGES else []
+    judges = (
+        _judges(table, length) if table.judges[-1] and len(table.judges) <= _MOST_JUDGES else []
+    )
     return Biases(
-        side=_weight(fit, table.count, table.size),
+        side=_side(table, fit, length),
         length=_weight(fit, table.count + 1, table.size) if length else None,
         own_lab=_pooled([each.own_lab for each in judges if each.own_lab]),
         agreement=agreement(ballots),
@@ -47,6 +51,18 @@ def _weight(fit: Fit, index: int, ballots: int) -> Estimate:
     return Estimate.around(float(fit.values[index]), fit.margin(index), ballots)
 
 
+def _side(table: Table, fit: Fit, length: list[Array]) -> Estimate:
+    """Where one side nearly always wins, the usual interval swells until it hides that."""
+    found, chances = _weight(fit, table.count, table.size), fit.chances()
+    is_lopsided = chances.min() > _LOPSIDED or chances.max() < 1 - _LOPSIDED
+    if found.excludes_zero or not is_lopsided:
+        return found
+    if (evidence := fit.evidence_over(Fit(table, length))) <= 1:
+        return found
+    near = round(found.value * (1 - 1 / evidence), 3)
+    return replace(found, low=near) if found.value > 0 else replace(found, high=near)
+
+
 def _judges(table: Table, length: list[Array]) -> list[JudgeBias]:
     sat = [table.judge == code for code in range(len(table.judges))]
     sides = Fit(table, [*(rows.astype(float) for rows in sat), *length])
@@ -55,7 +71,7 @@ def _judges(table: Table, length: list[Array]) -> list[JudgeBias]:
         count = int(rows.sum())
         found.append(
             JudgeBias(
-                judge=table.judges[code],
+                judge=table.judges[code] or "(no name)",
                 ballots=count,
                 first_share=round(float(table.score[rows].mean()), 4),
                 side=_weight(sides, table.count + code, count) if count >= FEWEST_BALLOTS else None,

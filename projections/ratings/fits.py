@@ -48,9 +48,21 @@ class Table:
         self.score, first_words, second_words, self.own_lab = (c[order] for c in columns[5:])
         self.words = first_words, second_words
         self.size, self.count = len(ballots), len(self.models)
-        # A ballot that names no debate stands alone.
-        is_alone = debate == (0 if debates[0] == "" else -1)
-        self.unit: Array = np.where(is_alone, len(debates) + np.arange(self.size), debate)
+        is_named = debate != (0 if debates[0] == "" else -1)
+        self.unit: Array = np.where(is_named, debate, len(debates) + self._inferred_debates())
+        self.units = int(np.count_nonzero(np.bincount(self.unit)))
+
+    def _inferred_debates(self) -> Array:
+        """One ballot from each of several judges on one topic and pairing is one debate."""
+        alone = np.arange(self.size)
+        if not (self.topics[0] and self.judges[0]):
+            return alone
+        pairing = (self.topic * self.count + self.first) * self.count + self.second
+        key = np.unique(pairing, return_inverse=True)[1]
+        sittings, times = np.unique(key * len(self.judges) + self.judge, return_counts=True)
+        return np.where(
+            np.isin(key, sittings[times > 1] // len(self.judges)), alone, self.size + key
+        )
 
     @cached_property
     def length(self) -> Array | None:
@@ -68,9 +80,9 @@ class Table:
         pair = np.minimum(self.first, self.second) * self.count + np.maximum(
             self.first, self.second
         )
-        if len(np.unique(pair)) - self.count >= _FEWEST_SPARE_PAIRINGS:
+        if np.count_nonzero(np.bincount(pair)) - self.count >= _FEWEST_SPARE_PAIRINGS:
             return "pairing", pair, self.count - 1
-        return "debate", self.unit, self.count - 1
+        return "debate" if self.units < self.size else "ballot", self.unit, self.count - 1
 
 
 class Fit:
@@ -122,21 +134,38 @@ class Fit:
     def spreads(self) -> list[Array]:
         """Covariances scaled to squared 95% margins. Use the widest: each can be too narrow alone.
 
-        One takes ballots as independent. The other is the sandwich, which needs many clusters.
+        One trusts the model. The other is the sandwich, which needs many clusters.
         """
         # A tie varies less than a win or a loss, but ties alone must not give a margin of zero.
         tied = int(np.count_nonzero(self._score == 0.5)) / len(self._score)
-        spreads = [self.inverse * Z**2 * (1 - 0.9 * tied)]
+        spreads = [self.inverse * Z**2 * (1 - 0.9 * tied) * self._design_effect()]
         _, clusters, used = self._table.clustering
-        labels, codes = np.unique(clusters[self._rows], return_inverse=True)
-        count = len(labels)
-        if (freedom := count - (used if self._count else 1)) >= 2:
+        ranks = np.cumsum(np.bincount(clusters[self._rows]) > 0)
+        codes, count = ranks[clusters[self._rows]] - 1, int(ranks[-1])
+        fitted = (used if self._count else 1) + self._terms.shape[1] * (used > 1)
+        freedom = max(count - fitted, 2)
+        if count > 2:
             meat = self._meat(codes, count) * count / freedom * t_quantile(freedom) ** 2
             spreads.append(self.inverse @ meat @ self.inverse)
         return spreads
 
     def margin(self, index: int) -> float:
         return max(float(spread[index, index]) for spread in self.spreads) ** 0.5
+
+    def evidence_over(self, simpler: "Fit") -> float:
+        """The likelihood ratio's root, over the value at which it would pass a 5% test."""
+        gain = 2 * (self._log_likelihood() - simpler._log_likelihood()) / self._design_effect()
+        return max(gain, 0) ** 0.5 / t_quantile(max(self._table.units - len(self._prior), 2))
+
+    def _log_likelihood(self) -> float:
+        chance, score = self.chances(), self._score
+        return float(score @ np.log(chance) + (1 - score) @ np.log1p(-chance))
+
+    def _design_effect(self) -> float:
+        """From 1 if a debate's judges err apart, up to their number if they err as one."""
+        errors = self._score - self.chances()
+        together = np.bincount(self._table.unit[self._rows], errors)
+        return max(1.0, float(together @ together) / max(float(errors @ errors), 1e-12))
 
     def _gram(self, weights: Array) -> Array:
         """The design matrix, transposed, times the weights, times the design matrix."""

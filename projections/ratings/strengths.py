@@ -51,8 +51,8 @@ def _rated(
     by_side, by_length = (None if fit is None else np.round(points(fit), 1) for fit in adjusted)
     assert by_side is not None
     for at, model in enumerate(map(int, members)):
-        is_ranked = bool(has_enough[at]) and int(has_enough.sum()) > 1
-        above, below = (gaps[at] > 0) & has_enough, gaps[at] < 0
+        is_ranked = bool(has_enough[at])
+        above, below = gaps[at] > 0, gaps[at] < 0
         yield Rating(
             model=table.models[model],
             rating=float(ratings[at]),
@@ -61,7 +61,7 @@ def _rated(
             group=group,
             rank=1 + int(above.sum()) if is_ranked else None,
             best_rank=1 + int((above & is_clear[at]).sum()) if is_ranked else None,
-            worst_rank=int(has_enough.sum() - (below & is_clear[at]).sum()) if is_ranked else None,
+            worst_rank=int(len(members) - (below & is_clear[at]).sum()) if is_ranked else None,
             side_adjusted=float(by_side[at]),
             length_controlled=None if by_length is None else float(by_length[at]),
         )
@@ -83,8 +83,10 @@ def _groups(table: Table) -> list[Array]:
 
 
 def _contests(table: Table) -> Array:
-    ends = np.concatenate([table.unit * table.count + each for each in (table.first, table.second)])
-    return np.bincount(np.unique(ends) % table.count, minlength=table.count)
+    ends = np.sort(
+        np.concatenate([table.unit * table.count + e for e in (table.first, table.second)])
+    )
+    return np.bincount(ends[np.diff(ends, prepend=-1) > 0] % table.count, minlength=table.count)
 
 
 def _notes(table: Table, models: list[Rating], groups: int) -> Iterator[str]:

@@ -8,7 +8,6 @@ from msgspec import Struct
 from ...domain.events import Question
 from ...domain.links import LinkVerdict
 from ...domain.posting import Unposted
-from ...domain.prompts import Ref, flatten
 from ...domain.solutions import results
 from ...domain.solutions.events import CRITIQUE, CritiqueRead, GroupsRead
 from ...domain.solutions.grouping import groups_of
@@ -186,12 +185,8 @@ def was_judged_as_other_words(debate: SolutionsDebate, model: str, gate: Gate) -
     opened, solution = debate.state.critiques, results.solution_of(debate, model)
     if not (debate.corrections and opened and solution and model in opened.cards):
         return False
-    card = flatten(opened.cards[model], lambda part_list: gate.original(part_list) or "[]")
     fields = (solution.read.fields.get(name) for name in debate.state.form.posted_fields)
-    return {part.text for part in card if isinstance(part, Ref)} != {
-        solution.read.title,
-        *filter(None, fields),
-    }
+    return gate.named_in(opened.cards[model]) != {solution.read.title, *filter(None, fields)}
 
 
 def _grouping(debate: SolutionsDebate, gate: Gate) -> GroupingShown | None:

@@ -288,3 +288,36 @@ def test_fifteen_resolutions_ship(site):
     topics = site.json("arena", "topics")["topics"]
     assert [each["resolution"][:9] for each in topics] == ["Resolved:"] * 15
     assert "Did you mean 'tariffs'" in site.refusal("arena", "run", "--topic", "tarifs", *RUN[4:])
+
+
+def test_a_failed_debate_goes_on_if_a_correction_finds_its_missing_turn(site, provider):
+    provider.script("a", "speech", '{"speech": "So says a.", "speech": "Twice."}')
+    position = position_of(bout(site, code=1), "a", "speech")
+    found = site.json("correct", position, *WHY, "--reading", '{"speech": "So says a."}')[
+        "position"
+    ]
+    assert site.json("resume", "arena-1")["status"] == "finished"
+    assert attempts(site.record("arena-1"), "c", "ballot")[0]["because_of"] == [found]
+    assert site.audits_pass()
+
+
+def test_a_speech_that_is_corrected_or_voided_after_judging_is_told(site):
+    correct = ("correct", bout(site)["turns"][0]["position"], *WHY)
+    judged = site.json("arena", "ballots")
+    site.cli(*correct, "--reading", '{"speech": "So says a."}')
+    assert "corrected after judging" in site.markdown("arena-1")
+    assert site.json("arena", "ballots") == judged
+    assert "vote count of a fell from 3 to 0" in site.cli(*correct, "--void").stdout
+    assert "since a speech was voided: arena-1" in site.cli("arena", "leaderboard").stdout
+    assert "voided" in site.refusal("arena", "rejudge", "arena-1")
+
+
+def test_what_the_site_could_not_ask_is_counted_as_missing_or_asked_later(site, provider):
+    provider.script("a", "stance", error(402))
+    site.cli(*RUN, code=3)
+    site.cli("stop", "arena-1")
+    provider.script("c", "ballot", error(402))
+    assert bout(site, code=3)["own_stances"] == {"a": 40}
+    site.cli("resume", "--without", "c")
+    assert site.json("arena", "leaderboard")["unreadable_ballots"] == 1
+    assert "no resolution" in site.refusal("arena", "run", "--topic", "topic-1", *RUN[4:])

@@ -5,6 +5,7 @@ from itertools import permutations
 from statistics import fmean
 
 import pytest
+from msgspec.structs import replace
 from scipy.stats import t
 
 from onrecord import api
@@ -17,7 +18,17 @@ from support.outside import outside_file
 
 
 def tournament(
-    chance, models, topics, *, side=0.0, length=0.0, own_lab=0.0, drift=0.0, ties=0.0, sharp=1.0
+    chance,
+    models,
+    topics,
+    *,
+    side=0.0,
+    length=0.0,
+    own_lab=0.0,
+    drift=0.0,
+    ties=0.0,
+    sharp=1.0,
+    alike=0.0,
 ):
     """Each debate has three judges, who are also contestants. `drift` varies strength by topic."""
     strengths = {f"m{n}": chance.gauss(0, 0.6) for n in range(models)}
@@ -27,15 +38,13 @@ def tournament(
         for first, second in permutations(strengths, 2):
             words = chance.randint(800, 1_200), chance.randint(800, 1_200)
             longer = (words[0] - words[1]) / sum(words) / 0.082
+            shared = chance.random() if alike else 0
             for judge in chance.sample(list(strengths), 3):
                 own = (judge == first) - (judge == second)
                 gap = (today[first] - today[second]) * (sharp if judge == best else 1)
                 logit = gap + side + length * longer + own_lab * own
-                score = (
-                    0.5
-                    if chance.random() < ties
-                    else float(chance.random() < 1 / (1 + math.exp(-logit)))
-                )
+                draw = shared if alike and chance.random() < alike else chance.random()
+                score = 0.5 if chance.random() < ties else float(draw < 1 / (1 + math.exp(-logit)))
                 debate = f"{topic} {first} {second}"
                 ballots.append(
                     Ballot(first, second, score, judge, f"t{topic}", *words, debate, own)
@@ -67,11 +76,10 @@ def test_the_intervals_cover_the_true_strengths(models, topics, drift, clusters)
 @pytest.mark.parametrize("bias", ["side", "length", "own_lab"])
 def test_a_planted_bias_is_found(bias):
     chance = random.Random(2)
-    for _ in range(10):
-        ballots, _ = tournament(chance, 6, 15, **{bias: 0.6})
-        found = getattr(biases(Table(ballots), ballots), bias)
-        assert found.excludes_zero
-        assert found.value == pytest.approx(0.6, abs=0.3)
+    tournaments = [tournament(chance, 6, 15, **{bias: 0.6})[0] for _ in range(10)]
+    found = [getattr(biases(Table(ballots), ballots), bias) for ballots in tournaments]
+    assert all(each.excludes_zero for each in found)
+    assert fmean(each.value for each in found) == pytest.approx(0.6, abs=0.1)
 
 
 @pytest.mark.parametrize("sharp", [1, 3])
@@ -84,6 +92,19 @@ def test_false_alarms_stay_near_five_percent_even_with_a_sharp_judge(sharp):
             rung.append(getattr(found, name).excludes_zero)
     assert max(map(fmean, alarms.values())) <= 0.08
     assert sum(map(sum, alarms.values())) > 0
+
+
+def test_judges_who_vote_alike_are_not_taken_for_independent_evidence():
+    """The smallest matrix, from a file that names no debates."""
+    chance, covered, alarms = random.Random(6), [], []
+    for _ in range(200):
+        named, truth = tournament(chance, 4, 1, alike=0.8)
+        found = rate_ballots([replace(each, debate="") for each in named])
+        covered += [each.low <= truth[each.model] <= each.high for each in found.models]
+        alarms += [found.biases.side.excludes_zero, found.biases.length.excludes_zero]
+    assert found.clustered_by == "debate"
+    assert 0.90 <= fmean(covered) <= 0.99
+    assert fmean(alarms) <= 0.08
 
 
 def test_shuffling_the_ballots_changes_nothing():
