@@ -25,7 +25,8 @@ PROSE: Schema = {"type": "string", "pattern": f"^{_SENTENCE}$"}
 
 
 def sentences(most: int) -> Schema:
-    return {"type": "string", "pattern": f"^{_SENTENCE}( {_SENTENCE}){{0,{most - 1}}}$"}
+    more = f"( {_SENTENCE}){{0,{most - 1}}}" if most > 1 else ""
+    return {"type": "string", "pattern": f"^{_SENTENCE}{more}$"}
 
 
 def list_of(item: Schema, most: int) -> Schema:

@@ -23,7 +23,7 @@ DEMO_ISSUE = Issue(
     "some families nearby cannot afford enough to eat.",
 )
 
-_TOPIC, _LENGTH_PERCENT = "facial-recognition", 5
+_TOPIC, _LENGTH_PERCENT = "facial-recognition", 3
 
 _small = partial(Model, route="local", country="US", temperature=0.7, max_tokens=1024)
 _MODELS = {

@@ -37,6 +37,7 @@ from .state import ArenaDebate, Bout, is_dead, is_whole, words_of
 OPEN_JUDGING = Decision("open_judging", JudgingOpened)
 GIVE_UP = Decision("give_up", GaveUp)
 _CHARACTERS_PER_WORD = 7
+_WORDS_PER_SENTENCE = 30  # as small models write them
 
 
 class Arena:
@@ -144,7 +145,9 @@ class Arena:
         if question.step == STANCE:
             return object_of(stance=stance)
         if question.step != BALLOT:
-            return object_of(speech=sentences(3) if question.step == SPEECH else PROSE)
+            asked = debate.state.words_for(debate.state.turns[question.turn - 1])
+            most = min(3, -(-asked // _WORDS_PER_SENTENCE)) if question.step == SPEECH else 1
+            return object_of(speech=sentences(most))
         scores = object_of(**dict.fromkeys(CRITERIA, stance | {"minimum": 1, "maximum": 10}))
         sides = dict.fromkeys(SIDES, scores)
         return object_of(**sides, winner={"enum": list(SIDES)}, stance=stance, reasoning=PROSE)
