@@ -49,6 +49,8 @@ class SolutionsSettings(Struct, frozen=True):
 
 class PanelSettings(Struct, frozen=True):
     editor: str | None = None
+    models: tuple[str, ...] | None = None
+    voices: tuple[str, ...] = ()
     feeds: tuple[str, ...] = ()
     wire_feed: str | None = None
 
@@ -112,6 +114,7 @@ def _settings(document: dict[str, Any]) -> Settings:
         "[solutions] models": solutions.models or (),
         "[solutions] grouper": [solutions.grouper],
         "[solutions] designer": [solutions.designer],
+        "[panel] models": settings.panel.models or (),
         "[panel] editor": [settings.panel.editor],
     }.items():
         try:

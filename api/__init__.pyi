@@ -12,6 +12,7 @@ from .operations.correct import correct as correct
 from .operations.demo import DEMO_ISSUE as DEMO_ISSUE
 from .operations.demo import run_arena_demo as run_arena_demo
 from .operations.demo import run_demo as run_demo
+from .operations.demo import run_panel_demo as run_panel_demo
 from .operations.estimate import estimate_arena as estimate_arena
 from .operations.estimate import estimate_checks as estimate_checks
 from .operations.estimate import estimate_grouping as estimate_grouping
@@ -27,6 +28,7 @@ from .operations.group import approve_groups as approve_groups
 from .operations.group import group_solutions as group_solutions
 from .operations.hide import hide as hide
 from .operations.hide import unhide as unhide
+from .operations.import_episodes import import_episodes as import_episodes
 from .operations.init import init as init
 from .operations.list_debates import list_debates as list_debates
 from .operations.list_models import list_models as list_models
@@ -44,11 +46,14 @@ from .operations.read_log import read_log as read_log
 from .operations.rebuild import rebuild as rebuild
 from .operations.redact import plan_redaction as plan_redaction
 from .operations.redact import redact as redact
+from .operations.release import release as release
 from .operations.resume import resume as resume
 from .operations.resume import resume_all as resume_all
 from .operations.run_arena import rejudge as rejudge
 from .operations.run_arena import run_arena as run_arena
 from .operations.run_arena import run_matrix as run_matrix
+from .operations.run_panel import estimate_panel as estimate_panel
+from .operations.run_panel import run_panel as run_panel
 from .operations.run_solutions import run_batch as run_batch
 from .operations.run_solutions import run_solutions as run_solutions
 from .operations.scoreboard import solutions_scoreboard as solutions_scoreboard
@@ -57,6 +62,7 @@ from .operations.stop import stop as stop
 from .operations.stop import stop_batch as stop_batch
 from .operations.verify import verify as verify
 from .operations.verify import verify_site as verify_site
+from .operations.voice import voice_episode as voice_episode
 from .runner.blocking import Interrupted as Interrupted
 from .runner.progress import Happened as Happened
 from .runner.progress import Notice as Notice
@@ -66,8 +72,10 @@ from .runner.progress import Progress as Progress
 from .runner.progress import Run as Run
 from .types import ArenaRecord as ArenaRecord
 from .types import Issue as Issue
+from .types import PanelRecord as PanelRecord
 from .types import Preparing as Preparing
 from .types import Record as Record
 from .types import Refused as Refused
 from .types import SolutionsRecord as SolutionsRecord
 from .types import Status as Status
+from .types import Topic as Topic

@@ -16,6 +16,7 @@ from ..domain.texts import SALT_BYTES, Draft
 from ..log.log import Log
 from ..log.sealer import Sealer
 from ..projections.index import Index
+from ..projections.panel.audio import AudioFolder
 
 if TYPE_CHECKING:
     from ..adapters.web import Web
@@ -82,6 +83,10 @@ class Home:
         return Index(self.path / "projections.sqlite3", self.log)
 
     @property
+    def audio(self) -> AudioFolder:
+        return AudioFolder(self.path / "audio")
+
+    @property
     def has_log(self) -> bool:
         return self._log is not None or self.log_file.exists()
 
@@ -96,6 +101,7 @@ class Home:
         try:
             yield self.log
         finally:
+            self.audio.remove_stale(self.log)
             if self.log.size:
                 self.sealer.seal()
 

@@ -3,9 +3,21 @@
 from ..adapters.routes.base import Preparing
 from ..domain.debate import Status
 from ..domain.errors import Refused
+from ..domain.panel.topic import Topic
 from ..domain.solutions.issue import Issue
 from ..projections.arena.record import ArenaRecord
+from ..projections.panel.record import PanelRecord
 from ..projections.record import Record
 from ..projections.solutions.record import SolutionsRecord
 
-__all__ = ["ArenaRecord", "Issue", "Preparing", "Record", "Refused", "SolutionsRecord", "Status"]
+__all__ = [
+    "ArenaRecord",
+    "Issue",
+    "PanelRecord",
+    "Preparing",
+    "Record",
+    "Refused",
+    "SolutionsRecord",
+    "Status",
+    "Topic",
+]

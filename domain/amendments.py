@@ -50,3 +50,6 @@ class Unhidden(Moderation, frozen=True, kw_only=True, tag="text.unhidden.v1"):
 
 class Redacted(Moderation, frozen=True, kw_only=True, tag="text.redacted.v1"):
     erased: dict[TextId, TextId | None]  # each text, and the operator's copy that stands in for it
+
+
+CHANGES_WORDS = (Hidden, Unhidden, Redacted, ReadingCorrected)

@@ -4,7 +4,7 @@ from typing import Any, Union
 
 import msgspec
 
-from . import amendments, batches, events, links
+from . import amendments, batches, embargo, events, links
 from .events import Entry
 from .formats import FORMATS
 from .limits import EVENT_BYTES
@@ -30,6 +30,10 @@ _types: tuple[Any, ...] = (
     events.Stopped,
     events.Finished,
     events.GaveUp,
+    events.CalledOff,
+    embargo.Held,
+    embargo.Released,
+    embargo.Published,
     links.LinkChecked,
     batches.BatchPlanned,
     batches.BatchCounted,

@@ -37,7 +37,7 @@ def reread(
     if answered.answer in holdings.redactions:
         raise Refused("That answer was redacted, so nobody could check a new reading. Use --void.")
     stored = {
-        (words(text.id), text.screened): text.id
+        (words(text.id), text.screened, text.quotes): text.id
         for entry in holdings.readings(target)
         for text in entry.texts
         if text.kind == "words" and text.sources == (answered.answer,)
@@ -54,7 +54,7 @@ class _SpanReader(Reader):
         source: TextId,
         draft: Draft,
         raw: str,
-        stored: Mapping[tuple[str, Match | None], TextId],
+        stored: Mapping[tuple[str, Match | None, tuple[TextId, ...]], TextId],
     ) -> None:
         super().__init__(given, source, draft)
         self._whole = raw
@@ -94,11 +94,14 @@ class _SpanReader(Reader):
             self._require_span(f"{number / 100:g}")
         return number
 
-    def keep(self, words: str, screened: Match | None = None) -> TextId:
+    def keep(
+        self, words: str, screened: Match | None = None, quotes: tuple[TextId, ...] = ()
+    ) -> TextId:
         self._require_span(words)
         self._kept.add(words)
         # Unchanged words stay the same text, so a reply to them still stands.
-        return self._stored.get((words, screened or screen(words))) or super().keep(words, screened)
+        same = self._stored.get((words, screened or screen(words), quotes))
+        return same or super().keep(words, screened, quotes)
 
     def _require_span(self, span: str) -> None:
         """Whole words only, or "able" could be cut from "unable", and "can" from "can't"."""

@@ -46,6 +46,9 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
     erased: Mapping[TextId, TextId | None] = {}  # each text, and the copy that stands in for it
     links: Mapping[TextId, LinkVerdict] = {}
     corrections: int = 0  # of readings
+    screened: frozenset[TextId] = frozenset()
+    amended_at: int = 0  # the position of its latest hide, redaction or new reading
+    refused_temperature: frozenset[str] = frozenset()
 
     @property
     def status(self) -> Status:

@@ -20,6 +20,7 @@ LOG_FORMAT = 1
 # Shorter than a text's id, so that the two cannot be confused.
 LABEL_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,59}\Z"
 Label = Annotated[str, Meta(pattern=LABEL_PATTERN)]
+Country = Annotated[str, Meta(pattern=r"\A[A-Z]{2}\Z")]
 
 
 class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -132,6 +133,8 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     """Each format extends this with what its debates are about."""
 
     format: ClassVar[str]
+    is_embargoed: ClassVar[bool] = False  # its words are private until it is published
+    quoting_steps: ClassVar[tuple[str, ...]] = ()  # their raw answers may repeat any earlier words
 
     number: int  # counts debates of all formats, with no gaps
     edition: int  # of the procedure, the reader and the screen
@@ -149,6 +152,11 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     @property
     def debate_id(self) -> str:
         return f"{self.format}-{self.number}"
+
+    @property
+    def is_imported(self) -> bool:
+        """Made elsewhere, so no procedure led to its words."""
+        return False
 
 
 class Question(Value, frozen=True):
@@ -226,6 +234,8 @@ class RouteChanged(Event, frozen=True, tag="debate.route-changed.v1"):
 class Ordered(Event, frozen=True, kw_only=True):
     """An operator's act, which the debate's format may refuse."""
 
+    is_decision: ClassVar[bool] = True  # for the decision log
+
     by: TextId
 
 
@@ -255,3 +265,9 @@ class GaveUp(Event, frozen=True, tag="debate.failed.v1"):
     """The debate cannot go on without an answer that never came."""
 
     question: Question
+
+
+class CalledOff(Event, frozen=True, tag="debate.called-off.v1"):
+    """The debate failed a check of its format's."""
+
+    cause: Label

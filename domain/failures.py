@@ -21,6 +21,7 @@ class Cause(StrEnum):
     INTERRUPTED = "interrupted"
     KEY = "key"
     CREDIT = "credit"
+    TEMPERATURE = "temperature"
     SERVER_ERROR = "server_error"
     TIMEOUT = "timeout"
     EMPTY = "empty"
@@ -77,6 +78,7 @@ _MEANINGS = {
         "the account has no credit or quota left",
         "add credit, raise the key's limit, or wait for its reset",
     ),
+    Cause.TEMPERATURE: _Meaning(Outcome.SITE, "the model takes no temperature", "resume"),
     Cause.SERVER_ERROR: _Meaning(Outcome.COUNTED, "the model's server failed"),
     Cause.TIMEOUT: _Meaning(Outcome.COUNTED, "the model did not finish in time"),
     Cause.EMPTY: _Meaning(Outcome.COUNTED, "the answer was empty"),

@@ -22,7 +22,8 @@ class Decision(Struct, frozen=True):
     """An event that follows from the log alone, such as the opening of a round."""
 
     name: str
-    makes: type[Event]
+    makes: type[Event] | tuple[type[Event], ...]
+    spans: tuple[type[Event], ...] = ()  # the events of other debates that it depends on
 
 
 FINISH = Decision("finish", Finished)
@@ -75,7 +76,10 @@ class Format(Protocol[State]):
         templates: Templates,
         words: Words,
         draft: Draft,
-    ) -> Event: ...
+        elsewhere: Sequence[Entry],
+    ) -> Event:
+        """`elsewhere` is every earlier entry of the types that the decision spans."""
+        ...
 
     def allow(self, debate: Debate[State], event: DebateStarted | Ordered, words: Words) -> None:
         """Refuses a start, or an operator's act, that the format's rules do not allow."""

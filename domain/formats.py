@@ -5,9 +5,10 @@ from typing import Any
 from .arena.format import Arena
 from .debate import Debate
 from .format import Format
+from .panel.format import Panel
 from .solutions.format import Solutions
 
-FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(), Arena())}
+FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(), Arena(), Panel())}
 
 
 def format_of(debate: Debate) -> Format[Any]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import cast
 
 from .amendments import Correction, Hidden, Moderation, ReadingCorrected, Redacted, Unhidden
+from .embargo import Released
 from .errors import Refused
-from .events import Answered, Asked, Entry, Event, MethodAdopted
+from .events import Answered, Asked, AttemptEnded, DebateStarted, Entry, Event, MethodAdopted
 from .texts import Text, TextId
 
 Place = tuple[int | None, str | None]  # a position and a post in it; no position is the stream
@@ -21,6 +22,8 @@ class Holdings:
         self.copies: dict[TextId, TextId] = {}
         self._readings: dict[int, list[Entry]] = {}
         self._also_in: dict[TextId, list[TextId]] = {}
+        self._quoting_steps: tuple[str, ...] = ()
+        self._quoting_answers: list[Entry] = []
         for entry in entries:
             self.add(entry)
 
@@ -29,7 +32,12 @@ class Holdings:
         for text in entry.texts:
             self.texts[text.id] = text
             self.positions[text.id] = entry.position
-        match event := entry.event:
+        event = entry.event
+        if isinstance(event, AttemptEnded) and event.question.step in self._quoting_steps:
+            self._quoting_answers.append(entry)
+        match event:
+            case DebateStarted():
+                self._quoting_steps = event.quoting_steps
             case Answered():
                 self._readings[entry.position] = [entry]
             case ReadingCorrected() if readings := self.readings(event.target):
@@ -124,11 +132,26 @@ class Holdings:
 
     def _both_ways(self, ids: list[TextId]) -> set[TextId]:
         """Up to what contains the texts and down to what quotes them, but not across."""
-        quoted = set(ids)
+        read = set(ids)
         for text in self.texts.values():  # a text comes after its sources
-            if not quoted.isdisjoint(text.sources):
-                quoted.add(text.id)
-        return quoted | self.with_sources(ids)
+            if not read.isdisjoint(text.sources):
+                read.add(text.id)
+        return read | self.with_sources([*ids, *self.quoting(read)])
+
+    def quoting(self, ids: set[TextId]) -> list[TextId]:
+        """The quotations of these texts, and later raw answers that were asked to quote them."""
+        found = [text.id for text in self.texts.values() if not ids.isdisjoint(text.quotes)]
+        first = min((self.positions[each] for each in ids if each in self.positions), default=0)
+        for entry in self._quoting_answers:
+            if first and entry.position > first:
+                receipt = cast(AttemptEnded, entry.event).receipt
+                raw = [
+                    t
+                    for t in entry.texts
+                    if t.kind == "json" or t.id in self._named(entry).values()
+                ]
+                found += [text.id for text in raw if text.id != receipt and not text.private]
+        return found
 
     def _whole(self, entry: Entry) -> list[TextId]:
         event = entry.event
@@ -137,7 +160,7 @@ class Holdings:
                 f"Position {entry.position} is a prompt. It holds a method's words, which stay "
                 "public, and refers to other texts. Name the issue or the answer that it quotes."
             )
-        if isinstance(event, Correction | Moderation):
+        if isinstance(event, Correction | Moderation | Released):
             return [event.reason]
         posts = self.posts(entry.position)
         later = [text for name, texts in posts.items() if name != "by" for text in texts]

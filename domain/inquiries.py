@@ -12,6 +12,7 @@ SECOND = 1_000_000
 _FIRST_WAIT = SECOND // 2
 _LONGEST_WAIT = 60 * SECOND
 _ROUTING_TRIES = 3  # a pin that fails this often is wrong, not unlucky
+_RETRIED_AT_ONCE = {Cause.INTERRUPTED, Cause.TEMPERATURE}
 _NEEDS_OPERATOR = {Cause.KEY, Cause.CREDIT, Cause.PROMPT_TOO_LONG, Cause.BAD_REQUEST}
 
 
@@ -23,6 +24,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     temperature: float | None = None
     retry_only: frozenset[Cause] | None = None  # of the counted failures; None is all of them
     patience: int | None = None  # set for a question that is dropped sooner than pause a debate
+    deadline_s: int | None = None  # where the seat's own would be too long
 
 
 class Inquiry(Struct, frozen=True, kw_only=True):
@@ -55,7 +57,7 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     def failed(self, event: Failed, at: int, policy: Policy) -> "Inquiry":
         closed = replace(self, open=None, not_before=at + (event.wait or 0))
         cause = event.cause
-        if cause is Cause.INTERRUPTED:
+        if cause in _RETRIED_AT_ONCE:
             return closed
         if cause.outcome in (Outcome.SITE, Outcome.CONFIG):
             if policy.patience is not None and event.wait is None:
@@ -77,7 +79,7 @@ class Inquiry(Struct, frozen=True, kw_only=True):
 
     def wait_after(self, cause: Cause, hint: int | None, now: int, max_wait: int) -> int | None:
         """How long to wait before asking again, or None if waiting cannot help."""
-        if cause is Cause.INTERRUPTED:
+        if cause in _RETRIED_AT_ONCE:
             return 0
         if cause.outcome is Outcome.COUNTED:
             return min(max(_backoff(self.counted), hint or 0), max_wait)

@@ -1,5 +1,6 @@
 """A model as the operator describes it."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -58,6 +59,16 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     @property
     def is_tool(self) -> bool:
         return self.route.endswith("-cli")
+
+    @property
+    def lab_key(self) -> str:
+        """The same for two spellings of one lab."""
+        return self.lab.strip().casefold()
+
+    def is_named_in(self, text: str) -> bool:
+        """By its name, its family's, such as Claude, or its maker's."""
+        names = (self.name, self.lab, *re.findall(r"\A[^\W\d_]{3,}", self.name))
+        return any(re.search(rf"(?<!\w){re.escape(name)}(?![^\W\d_])", text) for name in names)
 
     def cost(self, input_tokens: int, output_tokens: int) -> int | None:
         """Billionths of a dollar at the operator's prices, or None without them."""

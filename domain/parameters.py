@@ -5,12 +5,15 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .debate import Debate
 from .events import Question
+from .failures import Cause
 from .formats import format_of
 from .models import Model
 from .reader import as_list, as_object
+from .replies import Reply
 
 _ROOM = {
     "max_tokens",
@@ -29,11 +32,28 @@ class Sampling(Struct, frozen=True, kw_only=True):
 
 def sampling_for(debate: Debate, question: Question, model: Model) -> Sampling:
     policy = format_of(debate).policy(debate, question)
+    # Anthropic's current API refuses any, and the tools have no flag for one.
+    takes_none = model.is_tool or model.route == "anthropic"
+    usual = (
+        None if takes_none or question.model in debate.refused_temperature else policy.temperature
+    )
     return Sampling(
         max_tokens=model.max_tokens or policy.max_tokens,
-        temperature=policy.temperature if model.temperature is None else model.temperature,
+        temperature=usual if model.temperature is None else model.temperature,
         schema=format_of(debate).schema(debate, question),
     )
+
+
+def with_temperature_refusal(reply: Reply, sampling: Sampling, model: Model) -> Reply:
+    """The method's temperature is dropped for a model that rejects it. The operator's is not."""
+    is_ours = sampling.temperature is not None and model.temperature is None
+    if (
+        is_ours
+        and reply.failure is Cause.BAD_REQUEST
+        and "temperature" in (reply.error or "").lower()
+    ):
+        return replace(reply, failure=Cause.TEMPERATURE)
+    return reply
 
 
 def out_of_line(parameters: str, sampling: Sampling, model: Model) -> str | None:

@@ -6,12 +6,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .amendments import Hidden, ReadingCorrected, Redacted, Unhidden
+from .amendments import CHANGES_WORDS, Hidden, ReadingCorrected, Redacted, Unhidden
 from .debate import Debate, Status
+from .embargo import Held, Published
 from .events import (
     Answered,
     Asked,
     AttemptEnded,
+    CalledOff,
     DebateStarted,
     Entry,
     Failed,
@@ -31,6 +33,7 @@ from .format import Decision
 from .formats import FORMATS, format_of
 from .inquiries import Inquiry
 from .links import CheckLink, LinkChecked
+from .texts import TextId
 
 
 class Ask(Struct, frozen=True):
@@ -40,6 +43,7 @@ class Ask(Struct, frozen=True):
 
 
 Step = Ask | CheckLink | Decision | Paused
+_ENDINGS = {Held: Status.HELD, Published: Status.FINISHED, CalledOff: Status.FAILED}
 
 
 def fold(entries: Iterable[Entry], debate: Debate | None = None) -> Debate:
@@ -64,6 +68,7 @@ def _begin(entry: Entry) -> Debate:
     if not isinstance(started, DebateStarted):
         raise ValueError(f"{entry.stream} does not begin with the start of a debate")
     return Debate(
+        screened=_screened(entry),
         id=entry.stream,
         started=started,
         started_at=entry.at,
@@ -79,7 +84,15 @@ def evolve(debate: Debate, entry: Entry) -> Debate:
     changes = _changes(debate, entry)
     if isinstance(entry.event, AttemptEnded):
         changes["cost"] = debate.cost + (entry.event.usage.cost or 0)
+    if isinstance(entry.event, CHANGES_WORDS):
+        changes["amended_at"] = entry.position
+    if screened := _screened(entry):
+        changes["screened"] = debate.screened | screened
     return replace(debate, version=entry.version, position=entry.position, **changes)
+
+
+def _screened(entry: Entry) -> frozenset[TextId]:
+    return frozenset(text.id for text in entry.texts if text.screened)
 
 
 def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
@@ -93,7 +106,10 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return updated(question, debate.inquiry(question).answered(event, entry.position))
         case Failed(question=question):
             policy = format_of(debate).policy(debate, question)
-            return updated(question, debate.inquiry(question).failed(event, entry.at, policy))
+            changes = updated(question, debate.inquiry(question).failed(event, entry.at, policy))
+            if event.cause is Cause.TEMPERATURE:
+                changes["refused_temperature"] = debate.refused_temperature | {question.model}
+            return changes
         case Paused():
             return {"pause": event}
         case Resumed():
@@ -117,6 +133,9 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return {"ended": Status.FAILED, "gave_up_on": event.question}
         case Finished():
             return {"ended": Status.FINISHED}
+        case Held() | Published() | CalledOff():
+            state = format_of(debate).evolve(debate.state, entry)
+            return {"ended": _ENDINGS[type(event)], "state": state}
         case ReadingCorrected(question=question):
             inquiry = debate.inquiry(question).corrected(event.reading, entry.position)
             return updated(question, inquiry) | {"corrections": debate.corrections + 1}

@@ -91,9 +91,11 @@ class Reader:
             return self.required(self.find((key,), lambda found: key in found), key)
         return self.required({key: text}, key)
 
-    def keep(self, words: str, screened: Match | None = None) -> TextId:
+    def keep(
+        self, words: str, screened: Match | None = None, quotes: tuple[TextId, ...] = ()
+    ) -> TextId:
         """Store a field as a text that names the answer it came from."""
-        return self._draft.add(words, sources=(self._source,), screened=screened)
+        return self._draft.add(words, sources=(self._source,), screened=screened, quotes=quotes)
 
     def notes(self) -> ReadingNotes:
         unused = None

@@ -11,11 +11,12 @@ from .events import AttemptEnded
 from .holdings import Holdings, Place
 from .limits import PHRASE_CHARACTERS
 from .prompts import NO_MENTIONS, escaped
-from .texts import Draft, TextId
+from .texts import Draft, TextId, Words
 
 BLACKOUT = "[blacked out by the operator]"
 _TEXTS_IN_EVENT = 150  # with their copies, well within an event's size limit
 _DEEPEST_ESCAPES = 8
+_WORD = re.compile(r"\w+")
 
 Erasures = dict[TextId, str | None]  # each text, and the words of its copy
 
@@ -32,6 +33,11 @@ class Phrase:
         forms |= {escaped(form, NO_MENTIONS) for form in forms}
         spellings = (r"\s+".join(map(re.escape, form.split())) for form in sorted(forms))
         self._pattern = re.compile("|".join(spellings), re.IGNORECASE)
+        self._words = set(_WORD.findall(typed.casefold()))
+
+    def has_a_word_in(self, text: str) -> bool:
+        """A quotation may begin or end in the middle of the phrase."""
+        return not self._words.isdisjoint(_WORD.findall(text.casefold()))
 
     def is_in(self, text: str) -> bool:
         """However JSON escapes may spell it."""
@@ -54,13 +60,15 @@ def at_place(holdings: Holdings, place: Place) -> Erasures:
     return {text: None for text in holdings.texts if text in left}
 
 
-def of_phrase(holdings: Holdings, phrase: Phrase, found: Mapping[TextId, str]) -> Erasures:
+def of_phrase(
+    holdings: Holdings, phrase: Phrase, found: Mapping[TextId, str], words: Words
+) -> Erasures:
     """`found` is each of the stream's texts that holds the phrase, with its words."""
     erasures: Erasures = {}
-    for text, words in found.items():
+    for text, holder in found.items():
         kind = holdings.texts[text].kind
         if kind == "words":
-            erasures[text] = phrase.blacked_out(words)
+            erasures[text] = phrase.blacked_out(holder)
         elif not holdings.is_needed_by_audit(text):
             erasures[text] = None  # a blackout could leave it invalid JSON
         elif kind != "parts":
@@ -75,7 +83,11 @@ def of_phrase(holdings: Holdings, phrase: Phrase, found: Mapping[TextId, str]) -
         quoted = {each for source in text.sources for each in holdings.with_copies(source)}
         if not (is_field or text.id in holdings.redactions or quoted.isdisjoint(found)):
             erasures[text.id] = None
-    return erasures
+    holders = {t for t in holdings.texts if not found.keys().isdisjoint(holdings.with_copies(t))}
+    for text in holdings.quoting(holders):
+        if text not in found and phrase.has_a_word_in(words(text)):
+            erasures |= dict.fromkeys(holdings.with_sources(holdings.with_copies(text)))
+    return {text: copy for text, copy in erasures.items() if text not in holdings.redactions}
 
 
 def redactions(

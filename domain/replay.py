@@ -15,6 +15,7 @@ from .events import (
     AttemptEnded,
     DebateStarted,
     Entry,
+    Event,
     Failed,
     ModelExcused,
     Ordered,
@@ -42,6 +43,10 @@ Opened = Callable[[TextId], tuple[bytes, str]]
 """A text's salt and words. Raises `Withheld`."""
 
 
+Earlier = Callable[[tuple[type[Event], ...], int], Sequence[Entry]]
+"""The whole log's entries of those types, before that position."""
+
+
 class Withheld(Exception):
     """A check needs a text that the auditor does not have."""
 
@@ -56,11 +61,12 @@ def require(condition: object, problem: str) -> None:
 
 
 class Replay:
-    def __init__(self, start: Entry, holdings: Holdings, opened: Opened) -> None:
+    def __init__(self, start: Entry, holdings: Holdings, opened: Opened, earlier: Earlier) -> None:
         """`holdings` must be kept level with the entries that have been admitted."""
         self.debate: Debate = fold([start])
         self._holdings = holdings
         self._opened = opened
+        self._earlier = earlier
 
     def check(self, entry: Entry) -> None:
         """Raises `Withheld` only after every check that needs no text has passed."""
@@ -206,7 +212,8 @@ class Replay:
         if decision is None:
             raise Breach(problem)
         draft = self._open_draft(entry)
-        again = steps.decide(self.debate, decision, self._templates, self._words, draft)
+        elsewhere = self._earlier(decision.spans, entry.position) if decision.spans else ()
+        again = steps.decide(self.debate, decision, self._templates, self._words, draft, elsewhere)
         for made, logged in zip(_made(draft), entry.texts, strict=False):
             require(made.kind == logged.kind, problem)
             self._opened(logged.id)

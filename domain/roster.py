@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from .errors import Refused
 from .events import Seat
 from .models import Model
-from .texts import Draft, TextId, Words
+from .texts import ERASED, Draft, TextId, Words
 
 
 def describe(model: Model, draft: Draft) -> Seat:
@@ -45,6 +45,10 @@ def refuse_strangers(models: Mapping[str, Model]) -> None:
 
 def model_in(text: TextId, words: Words) -> Model:
     return msgspec.json.decode(words(text), type=Model)
+
+
+def model_if_kept(text: TextId, words: Words) -> Model | None:
+    return None if words(text) == ERASED else model_in(text, words)
 
 
 def is_route_change(seated: Model, configured: Model, has_answered: bool) -> bool:

@@ -1,10 +1,10 @@
 """The event that each step leaves in the log. The runner writes it; an audit makes it again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .debate import Debate, Status
-from .events import Answered, Asked, Event, Failed, Finished, Paused, PauseReason, Question
+from .events import Answered, Asked, Entry, Event, Failed, Finished, Paused, PauseReason, Question
 from .failures import Cause
 from .format import FINISH, Decision
 from .formats import format_of
@@ -22,11 +22,18 @@ def templates_of(debate: Debate, words: Words) -> Templates:
 
 
 def decide(
-    debate: Debate, decision: Decision, templates: Templates, words: Words, draft: Draft
+    debate: Debate,
+    decision: Decision,
+    templates: Templates,
+    words: Words,
+    draft: Draft,
+    elsewhere: Sequence[Entry] = (),
 ) -> Event:
     if decision == FINISH:
         return Finished()
-    return format_of(debate).decide(debate, decision, templates, debate.told(words), draft)
+    return format_of(debate).decide(
+        debate, decision, templates, debate.told(words), draft, elsewhere
+    )
 
 
 def prompt_for(debate: Debate, question: Question, templates: Templates, draft: Draft) -> TextId:

@@ -25,6 +25,7 @@ class Text(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     sources: tuple[TextId, ...] = ()  # texts that contain these words
     screened: Match | None = None
     private: bool = False  # for the operator alone, whatever it says
+    quotes: tuple[TextId, ...] = ()  # other speakers' texts, parts of which it repeats
 
 
 class NewText(Struct, frozen=True):
@@ -56,13 +57,14 @@ class Draft:
         sources: tuple[TextId, ...] = (),
         screened: Match | None = None,
         private: bool = False,
+        quotes: tuple[TextId, ...] = (),
     ) -> TextId:
         # A part list holds only the method's words, which were screened when it was adopted.
         if kind != "parts":
             words = self.remove_keys(words)
             screened = screened or screen(words)
         salt, body = self._salt(len(self.texts)), words.encode()
-        text = Text(commitment(salt, body), kind, sources, screened, private)
+        text = Text(commitment(salt, body), kind, sources, screened, private, quotes)
         self.texts.append(NewText(text, salt, body))
         return text.id
 

@@ -1,11 +1,15 @@
 """Which of a stream's texts are not public, and why. The gate applies this to every output."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 
 from msgspec import Struct
 
-from .events import Entry
+from .amendments import Hidden, ReadingCorrected, Redacted, Unhidden
+from .embargo import Published, Released
+from .events import AttemptEnded, DebateStarted, Entry, Ordered
 from .holdings import Holdings
+from .screen import Match
 from .texts import TextId
 
 
@@ -15,6 +19,7 @@ class Reason(StrEnum):
     FILE_PATH = "file_path"
     PHONE = "phone"
     PRIVATE = "private"
+    UNPUBLISHED = "unpublished"
     HIDDEN = "hidden"
     REDACTED = "redacted"
     MISSING = "missing"
@@ -30,10 +35,15 @@ _EXPLANATIONS = {
     Reason.FILE_PATH: "the privacy screen found a file path",
     Reason.PHONE: "the privacy screen found a phone number",
     Reason.PRIVATE: "it may describe the operator's account or machine",
+    Reason.UNPUBLISHED: "it has not been published",
     Reason.HIDDEN: "an operator hid it",
     Reason.REDACTED: "an operator erased it",
     Reason.MISSING: "it is missing from the log",
 }
+
+
+_MATCHES = {Reason(match) for match in Match}
+CHANGES_WHAT_IS_PUBLIC = (Hidden, Unhidden, Redacted, Released, Published)
 
 
 class Withholding(Struct, frozen=True):
@@ -53,10 +63,40 @@ def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
     for place, hide in holdings.hides.items():
         covered = (*holdings.covered(place), *holdings.read_since(hide, place[0]))
         withheld |= dict.fromkeys(covered, Withholding(Reason.HIDDEN, hide))
+    # Last, so that it is named only where nothing else withholds the text.
+    withheld = dict.fromkeys(_embargoed(holdings), Withholding(Reason.UNPUBLISHED)) | withheld
+    reviewed = _reviewed_up_to(holdings)
     # In order of making, so that a copy of a copy inherits too.
     for original, copy in holdings.copies.items():
-        if original in withheld:
-            withheld[copy] = withheld[original]
+        why = withheld.get(original)
+        # A blackout may leave part of what the screen matched, so a person must have seen it.
+        if why and not (why.reason in _MATCHES and holdings.positions[copy] < reviewed):
+            withheld[copy] = withheld.get(copy, why) if why.reason is Reason.UNPUBLISHED else why
     for text, redaction in holdings.redactions.items():
         withheld[text] = Withholding(Reason.REDACTED, redaction)
     return {text: why for text, why in withheld.items() if not holdings.is_needed_by_audit(text)}
+
+
+def _embargoed(holdings: Holdings) -> Iterator[TextId]:
+    """The title stays public, so that a run that is never published is still listed."""
+    entries = holdings.entries.values()
+    started = next(iter(entries)).event if entries else None
+    if not (isinstance(started, DebateStarted) and started.is_embargoed):
+        return
+    if any(isinstance(entry.event, Published) for entry in entries):
+        return
+    for entry in entries:
+        public = [getattr(entry.event, name, None) for name in ("title", "by", "reason", "receipt")]
+        if isinstance(entry.event, DebateStarted | AttemptEnded | ReadingCorrected | Ordered):
+            yield from (text.id for text in entry.texts if text.id not in public)
+
+
+def _reviewed_up_to(holdings: Holdings) -> int:
+    releases = (at for at, entry in holdings.entries.items() if isinstance(entry.event, Released))
+    return max(releases, default=0)
+
+
+def screened_places(holdings: Holdings) -> list[int]:
+    """The positions with a text that the privacy screen still keeps from the public."""
+    withheld = withheld_texts(holdings).items()
+    return sorted({holdings.positions[text] for text, why in withheld if why.reason in _MATCHES})

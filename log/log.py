@@ -204,6 +204,10 @@ class Transaction:
         pending = (each for each in reversed(self.entries) if isinstance(each.event, types))
         return next(pending, None) or self.log.last(*types)
 
+    def every(self, types: Sequence[type[Event]]) -> list[Entry]:
+        pending = (each for each in self.entries if isinstance(each.event, tuple(types)))
+        return [*self.log.entries(of=types), *pending] if types else []
+
     def words(self, text: TextId) -> str:
         latest_first = (new for texts in reversed(self.texts.values()) for new in texts)
         pending = (new for new in latest_first if new.text.id == text)

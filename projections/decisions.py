@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from ..domain.amendments import Amendment, Correction, Noted, ReadingCorrected
 from ..domain.batches import BatchPlanned
 from ..domain.debate import Debate
+from ..domain.embargo import Held, Published, Released
 from ..domain.events import (
     Asked,
     AttemptEnded,
+    CalledOff,
     DebateStarted,
     Entry,
     GaveUp,
@@ -24,6 +26,7 @@ from ..domain.events import (
     Stopped,
     tag_of,
 )
+from ..domain.formats import FORMATS
 from ..domain.procedure import walk
 from .effects import effect_of
 from .gate import Gate
@@ -33,10 +36,13 @@ from .record import Decided
 from .views import VIEWS
 from .words import timestamp
 
+_FORMATS_OWN = [event for each in FORMATS.values() for event in each.events]
 DECISIONS = (
     *(LogOpened, KeyAdopted, ModelSeated, MethodAdopted),
     *(DebateStarted, Paused, Resumed, RouteChanged, ModelExcused, Stopped, GaveUp),
-    *(Noted, Amendment, Ordered, BatchPlanned),
+    *(CalledOff, Held, Published),
+    *(Noted, Amendment, HelperJoined, Released, BatchPlanned),
+    *(event for event in _FORMATS_OWN if issubclass(event, Ordered) and event.is_decision),
 )
 
 

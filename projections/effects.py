@@ -11,7 +11,7 @@ class Result(Struct, frozen=True):
     """A debate's outcome, in terms common to every format."""
 
     counts: dict[tuple[str, str], int] = {}  # by model and by what is counted
-    verdict_name: str = "verdict"
+    verdict_name: str | None = "verdict"  # None if the format has none
     verdict: list[str] = []  # the models that it favours; several are a tie
 
 
@@ -24,7 +24,7 @@ class Moved(Struct, frozen=True):
 
 class Effect(Struct, frozen=True, kw_only=True):
     moved: list[Moved]
-    verdict: str  # the format's word for it, such as pick
+    verdict: str | None  # the format's word for it, such as pick
     verdict_before: list[str]
     verdict_after: list[str]
     verdict_changed: bool
@@ -53,7 +53,7 @@ def tell_effect(effect: Effect) -> Iterator[str]:
     before, after = _named(effect.verdict_before), _named(effect.verdict_after)
     if effect.verdict_changed:
         yield f"The {effect.verdict} changed from {before} to {after}."
-    else:
+    elif effect.verdict:
         yield f"The {effect.verdict} did not change: {after}."
 
 

@@ -53,7 +53,7 @@ def plan_phrase(log: Log, phrase: Phrase) -> Plan:
     plan = Plan({}, [])
     for stream, texts in found.items():
         holdings = Holdings(log.stream(stream))
-        if erasures := redaction.of_phrase(holdings, phrase, texts):
+        if erasures := redaction.of_phrase(holdings, phrase, texts, log.words):
             plan.erasures[stream] = erasures
             plan.texts.extend(_listed(log, holdings, erasures))
     if not plan.texts:

@@ -19,12 +19,14 @@ T = TypeVar("T")
 class Gate:
     """Applies today's withholding, even to a view of the past. Make a new one for each output.
 
-    `private` is the operator's view: everything that has not been erased.
+    `private` is the operator's view: everything that has not been erased. `preview` is the
+    public's, as it would be if what awaits publication were published now.
     """
 
-    def __init__(self, log: Log, *, private: bool = False) -> None:
+    def __init__(self, log: Log, *, private: bool = False, preview: bool = False) -> None:
         self._log = log
         self.private = private
+        self._preview = preview
         self._stored = lru_cache(2_048)(log.text)
         self._stream = lru_cache(16)(self._read_stream)
 
@@ -34,6 +36,8 @@ class Gate:
         if stored is None:
             return _MISSING
         withholding = self._stream(stored.stream)[1].get(text)
+        if self._preview and withholding and withholding.reason is Reason.UNPUBLISHED:
+            withholding = None
         return withholding or (_MISSING if stored.body is None else None)
 
     def copy_of(self, text: TextId) -> TextId | None:

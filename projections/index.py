@@ -29,7 +29,7 @@ def row_of(debate: Debate, first_position: int) -> Row:
         id=debate.id,
         format=started.format,
         status=debate.status,
-        title=started.title,
+        title=VIEWS[started.format].title(debate),
         language=started.language,
         method=started.method.name,
         method_version=started.method.version,

@@ -30,6 +30,11 @@ def block(text: str | None) -> str:
     )
 
 
+def within_line(text: str) -> str:
+    """A piece of a paragraph, with the spaces at its ends."""
+    return "\\\n".join(map(_escaped, re.split(r"\n\s*", inert(text))))
+
+
 def _escaped(line: str) -> str:
     line = _SPECIAL.sub(r"\\\g<0>", line)
     return _LINE_START.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", line)

@@ -11,6 +11,7 @@ from ..domain.amendments import (
 )
 from ..domain.batches import BatchCounted, BatchPlanned
 from ..domain.debate import Debate
+from ..domain.embargo import Held, Published, Released
 from ..domain.events import (
     Answered,
     Asked,
@@ -91,8 +92,8 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
         case LinkChecked():
             return f"Checked a link: {event.verdict.explanation}."
         case DebateStarted():
-            models = listed(list(event.seats))
-            return f"{said(event.by)} started “{said(event.title)}” with {models}."
+            models = f" with {listed(list(event.seats))}" if event.seats else ""
+            return f"{said(event.by)} started “{said(event.title)}”{models}."
         case Asked(question=question):
             again = f", attempt {event.attempt}" if event.attempt > 1 else ""
             once_more = " once more" if question.again else ""
@@ -115,6 +116,12 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
             return f"{said(event.by)} stopped the debate{reason}"
         case GaveUp(question=question):
             return f"The debate failed: {question.model} gave no {question.step}."
+        case Held():
+            return "It is held for review: the privacy screen matched a text."
+        case Released():
+            return f"{said(event.by)} released it. Reason: {sentence(said(event.reason))}"
+        case Published():
+            return f"It was published as number {event.number} of the {event.series} series."
         case Finished():
             return "The debate finished."
         case _:

@@ -46,7 +46,7 @@ def record_of(history: History, gate: Gate) -> Record:
         "status": debate.status,
         "hidden": debate.hidden,
         "as_of": debate.position,
-        "title": gate.text(started.title),
+        "title": gate.text(VIEWS[started.format].title(debate)),
         "started_at": timestamp(debate.started_at),
         "started_by": gate.text(started.by),
         "origin": started.origin,

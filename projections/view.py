@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..domain.debate import Debate
 from ..domain.events import Entry, Question
 from ..domain.readings import Reading
+from ..domain.texts import TextId
 from .batches import Batches
 from .effects import Result
 from .gate import Gate
@@ -22,6 +23,10 @@ class View(Protocol):
 
     def markdown(self, record: Any) -> Iterable[str]:
         """The blocks between the title and the appendices."""
+        ...
+
+    def title(self, debate: Debate) -> TextId:
+        """What lists call the debate."""
         ...
 
     def summary(self, debate: Debate) -> Struct:

@@ -91,7 +91,8 @@ def correct(
 def hide(target: str, reason: str, by: str, as_json: bool) -> None:
     """Take an answer, one post, an issue or a whole debate out of public view.
 
-    A post is solution, strongest, weakest, original, groups, speech, ballot, or a reply's number.
+    A post is solution, strongest, weakest, original, groups, speech, ballot, question, or the
+    number of a reply or of an item in an editor's note.
     """
     hidden = api.hide(open_home(), target, reason, by=by, watch=warn)
     report(hidden, as_json, lambda _: [*_logged(hidden), _REPUBLISH])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,15 +14,14 @@ from .shared import (
     at_once_option,
     at_option,
     batch_option,
-    budget_option,
-    by_option,
     columns,
-    dry_run_option,
     json_option,
+    keys_callback,
     open_home,
+    options,
     print_json,
     report,
-    split_keys,
+    spending_options,
     user_file,
     warn,
 )
@@ -32,24 +31,8 @@ if TYPE_CHECKING:
     from ...projections.arena.report import Report
     from ...projections.ratings.outside import RatedBallots
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _keys(_context: click.Context, _option: click.Parameter, typed: str | None) -> list[str] | None:
-    return None if typed is None else split_keys([typed])
-
-
-def _options(*options: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(function: F) -> F:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return apply
-
-
 _judges = click.option(
-    "--judges", metavar="C,D,E", callback=_keys, help="Default: three are drawn."
+    "--judges", metavar="C,D,E", callback=keys_callback, help="Default: three are drawn."
 )
 _length = click.option(
     "--length",
@@ -58,8 +41,7 @@ _length = click.option(
     metavar="PERCENT",
     help="Of the method's word counts.",
 )
-_spending = _options(budget_option, dry_run_option, by_option, json_option)
-_filters = _options(
+_filters = options(
     click.option("--topic", help="A resolution, or a topic's key."),
     click.option("--method", metavar="NAME[@VERSION]"),
     batch_option,
@@ -79,7 +61,7 @@ def arena() -> None:
 @click.option("--negative", required=True, metavar="KEY")
 @_judges
 @_length
-@_spending
+@spending_options
 def run(budget_usd: float | None, is_dry: bool, by: str, as_json: bool, **bout: Any) -> None:
     """Run one debate."""
     from .results import result
@@ -98,12 +80,12 @@ def run(budget_usd: float | None, is_dry: bool, by: str, as_json: bool, **bout: 
 
 @arena.command()
 @click.option("--topic", "topics", required=True, multiple=True, help="Give it again for more.")
-@click.option("--models", required=True, metavar="A,B,C,D", callback=_keys)
+@click.option("--models", required=True, metavar="A,B,C,D", callback=keys_callback)
 @_judges
 @_length
 @click.option("--batch", "name", metavar="NAME", help="A name for these debates.")
 @at_once_option
-@_spending
+@spending_options
 def matrix(
     name: str | None,
     at_once: int,
@@ -131,7 +113,7 @@ def matrix(
 @arena.command()
 @click.argument("debate_id", metavar="ID")
 @_judges
-@_spending
+@spending_options
 def rejudge(
     debate_id: str,
     judges: list[str] | None,

@@ -1,16 +1,19 @@
 """A debate's result, for the terminal."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 
 from ...projections.arena.record import ArenaRecord
 from ...projections.arena.record import verdict as arena_verdict
 from ...projections.gate import WITHHELD
+from ...projections.panel import credits
+from ...projections.panel.record import PanelRecord
 from ...projections.solutions.markdown import COUNTS, HEADINGS
 from ...projections.solutions.record import SolutionShown, SolutionsRecord
 from ...projections.solutions.verdict import verdict
 from ...projections.wording import Wording
-from ...projections.words import one_line
+from ...projections.words import counted, one_line
 from ..home import Home
 from ..operations.export import get_record
 from ..runner.progress import Run
@@ -27,11 +30,43 @@ def result(home: Home, run: Run, *, transcript: bool = False) -> Iterator[str]:
         yield from _solutions(record, transcript)
     elif isinstance(record, ArenaRecord):
         yield from _arena(record, transcript)
+    elif isinstance(record, PanelRecord):
+        yield from _episode(record)
     for each in record.unanswered:
         which = "second answer" if each.second_question else "answer"
         yield f"No {which} from {record.name(each.model)} ({each.step}): {each.explanation}."
     yield status_line(run)
     yield f"Read it all: {command(f'export --debate-id {run.id}')}"
+
+
+def episode_lines(home: Home, run: Run) -> Iterator[str]:
+    """For an episode that was imported or released, and so was not seen as it happened."""
+    record = get_record(home, run.id)
+    assert isinstance(record, PanelRecord)
+    turns = Counter(turn.model for turn in record.turns)
+    speakers = (
+        f"{record.name(each.model)} ({each.role}, {counted(turns[each.model], 'turn')})"
+        for each in record.speakers
+    )
+    yield one_line(
+        f"{run.id} is {run.status}. {credits.heading(record)}: {record.title or WITHHELD}"
+    )
+    yield _wrapped(", ".join(speakers), "  ")
+
+
+def _episode(record: PanelRecord) -> Iterator[str]:
+    yield _wrapped(f"{credits.heading(record)}: {record.title or WITHHELD}")
+    yield from map(_wrapped, filter(None, (credits.standing(record), record.disclosure)))
+    if record.note and record.number:
+        failure = f" failed: {record.note.failure}." if record.note.failure else ":"
+        yield f"The editor's note{failure}"
+        for item in record.note.items:
+            yield _wrapped(item.point or WITHHELD, "  ")
+            for each in item.quotations:
+                yield _wrapped(
+                    f"{record.name(each.model)}: \u201c{each.text or WITHHELD}\u201d", "    "
+                )
+    yield from map(_wrapped, credits.how_it_was_made(record))
 
 
 def _arena(record: ArenaRecord, transcript: bool) -> Iterator[str]:

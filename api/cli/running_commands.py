@@ -28,26 +28,31 @@ from .shared import (
 
 @click.command()
 @click.option("--arena", is_flag=True, help="A one-against-one debate, with short speeches.")
-@click.option("--title", "--topic", help="Your own issue or resolution, in place of the sample.")
+@click.option("--panel", is_flag=True, help="An episode of the talk show, with one as host.")
+@click.option("--title", "--topic", "--question", help="Your own, in place of the sample.")
 @click.option("--summary", default="")
 @click.option("--details", default="")
 @by_option
 @json_option
 def demo(
-    arena: bool, title: str | None, summary: str, details: str, by: str, as_json: bool
+    arena: bool, panel: bool, title: str | None, summary: str, details: str, by: str, as_json: bool
 ) -> None:
     """Debate with three small local models. No key, no cost."""
     from .results import result
     from .runs import run_one
 
-    if (arena or title is None) and (summary or details):
-        raise click.UsageError("--summary and --details need a --title, and no --arena.")
+    if arena and panel:
+        raise click.UsageError("Give --arena or --panel, not both.")
+    if (arena or panel or title is None) and (summary or details):
+        raise click.UsageError("--summary and --details need a --title, and no --arena or --panel.")
     home = open_home()
     issue = api.DEMO_ISSUE if title is None else api.Issue(title, summary, details)
     run_one(
         lambda watch: (
             api.run_arena_demo(home, title, by=by, watch=watch)
             if arena
+            else api.run_panel_demo(home, title, by=by, watch=watch)
+            if panel
             else api.run_demo(home, issue, by=by, watch=watch)
         ),
         as_json,
@@ -63,6 +68,7 @@ def _what_next(run: api.Run) -> Iterator[str]:
     suggestions = [
         (command('demo --title "Your issue"'), "the small models on your own issue"),
         (command("demo --arena"), "two of them against each other, and the third as judge"),
+        (command("demo --panel"), "a talk show, with Granite as the host"),
         (command(f"export --debate-id {run.id} --json"), "every prompt and raw answer"),
         (command("solutions scoreboard"), "totals over all debates"),
         (command("verify"), "audit the log, and replay the debate"),

@@ -46,6 +46,17 @@ def _run(
     except Interrupted as interrupted:
         if not (runs := interrupted.runs):
             raise
+    conclude(runs, as_json, describe, several=several, sum_up=sum_up)
+
+
+def conclude(
+    runs: list[Run],
+    as_json: bool,
+    describe: Describe,
+    *,
+    several: bool,
+    sum_up: Callable[[str], Iterable[str]] | None = None,
+) -> None:
     if as_json:
         print_json({"debates": runs} if several else runs[0])
     elif not runs:
@@ -60,7 +71,7 @@ def _run(
     if statuses & {Status.RUNNING, Status.WAITING} or any(run.pause for run in runs):
         raise click.exceptions.Exit(PAUSED)
     # Among several, a debate that a model failed is a result like any other.
-    if Status.STOPPED in statuses or (Status.FAILED in statuses and not several):
+    if Status.STOPPED in statuses or (statuses & {Status.FAILED, Status.HELD} and not several):
         raise click.exceptions.Exit(NOT_DONE)
 
 
@@ -69,6 +80,9 @@ def status_line(run: Run) -> str:
 
 
 def _advice(runs: list[Run]) -> Iterator[str]:
+    for run in (run for run in runs if run.status is Status.HELD):
+        yield f"See what the screen matched: {command(f'export --debate-id {run.id} --private')}"
+        yield f"Redact what you must, then: {command(f'release {run.id} --reason WHY')}"
     paused = [run for run in runs if run.pause or run.status is Status.WAITING]
     if not paused:
         return

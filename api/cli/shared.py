@@ -5,13 +5,24 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from ... import api
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def options(*several: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for option in reversed(several):
+            function = option(function)
+        return function
+
+    return apply
+
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 by_option = click.option(
@@ -32,6 +43,7 @@ budget_option = click.option(
 dry_run_option = click.option(
     "--dry-run", "is_dry", is_flag=True, help="Show the calls and their likely cost. Ask nothing."
 )
+spending_options = options(budget_option, dry_run_option, by_option, json_option)
 reason_option = click.option("--reason", required=True, help="Why, for the public record.")
 user_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 PAUSED, NOT_DONE = 3, 1  # exit codes
@@ -50,6 +62,10 @@ def command(words: str) -> str:
 
 def split_keys(typed: Iterable[str]) -> list[str]:
     return [key for each in typed for key in each.replace(",", " ").replace(";", " ").split()]
+
+
+def keys_callback(_: click.Context, __: click.Parameter, typed: str | None) -> list[str] | None:
+    return None if typed is None else split_keys([typed])
 
 
 def say(*lines: str, err: bool = False) -> None:

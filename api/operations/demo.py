@@ -7,6 +7,8 @@ import anyio.to_thread
 
 from ...adapters.routes.local.route import pending_download
 from ...domain.models import Model
+from ...domain.panel.events import Shape
+from ...domain.panel.topic import Topic
 from ...domain.solutions.issue import Issue
 from ...domain.typed import checked_name
 from ..home import Home
@@ -15,6 +17,7 @@ from ..runner.progress import Notice, Run, Watch
 from ..runner.runner import Runner
 from .arena_plans import ArenaPlan, resolution_of, start_bouts
 from .launching import Launch
+from .panel_plans import PanelPlan, start_episodes
 from .solutions_plans import SolutionsPlan, start_solutions
 
 DEMO_ISSUE = Issue(
@@ -25,6 +28,7 @@ DEMO_ISSUE = Issue(
 
 _TOPIC, _LENGTH_PERCENT = "facial-recognition", 3
 
+_QUESTION, _SHAPE = "Should schools ban phones?", Shape(size=2, rounds=2, sentences=2)
 _small = partial(Model, route="local", country="US", temperature=0.7, max_tokens=1024)
 _MODELS = {
     "smol-135m": _small(
@@ -50,6 +54,15 @@ def run_arena_demo(
     judge, *debaters = _MODELS.items()
     plan = ArenaPlan(resolution_of(topic or _TOPIC), dict(debaters), dict([judge]), _LENGTH_PERCENT)
     return _run(home, Launch("arena", [plan], start_bouts), by, watch)
+
+
+def run_panel_demo(
+    home: Home, question: str | None = None, *, by: str = "operator", watch: Watch | None = None
+) -> Run:
+    *panel, host = _MODELS.items()
+    topic = Topic(question or _QUESTION).checked()
+    plan = PanelPlan(topic=topic, shape=_SHAPE, panel=dict(panel), host=dict([host]))
+    return _run(home, Launch("panel", [plan], start_episodes), by, watch)
 
 
 def _run(home: Home, launch: Launch[Any], by: str, watch: Watch | None) -> Run:

@@ -23,6 +23,7 @@ from ..runner.blocking import run_apart
 from ..runner.progress import Watch
 from ..runner.runner import Runner
 from .check_models import trial_cost
+from .deciding import take_decisions
 from .group import late_grouper
 from .helpers import joining
 from .launching import Launch
@@ -128,18 +129,22 @@ def estimate_checks(home: Home, models: Sequence[str] | None = None) -> Estimate
     return run_apart(home, None, work)
 
 
-def _of_launch(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> Estimate:
-    async def work(runner: Runner) -> Estimate:
-        launch, tally = plan(runner), _Tally(runner)
-        priced = await runner.price(launch.models)
-        with home.log.rehearsal() as transaction:
-            starter = Starter(transaction, runner.drafts, launch.format, "operator")
-            words = cache(transaction.words)
-            for _ in launch.start(starter, launch.plans, runner):
-                tally.add(fold(transaction.entries[-1:]), priced, words)
-        return tally.estimate()
+async def of_launch(runner: Runner, launch: Launch[Any]) -> Estimate:
+    tally, priced = _Tally(runner), await runner.price(launch.models)
+    with runner.home.log.rehearsal() as transaction:
+        starter = Starter(transaction, runner.drafts, launch.format, "operator")
+        words = cache(transaction.words)
+        for _ in launch.start(starter, launch.plans, runner):
+            tally.add(
+                take_decisions(transaction, fold(transaction.entries[-1:]), runner.drafts),
+                priced,
+                words,
+            )
+    return tally.estimate()
 
-    return run_apart(home, watch, work)
+
+def _of_launch(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> Estimate:
+    return run_apart(home, watch, lambda runner: of_launch(runner, plan(runner)))
 
 
 def _of_helpers(home: Home, debate: Debate, seated: Mapping[str, Model], role: str) -> Estimate:

@@ -48,8 +48,10 @@ class Launch(Struct, Generic[P], frozen=True):
             return debate_id
 
         debate_id = await runner.commit(begin)
-        runner.tell(Notice(f"Started {debate_id} with {listed(list(self.models))}."))
-        return await runner.drive(runner.follow(debate_id), self.models)
+        follower = runner.follow(debate_id)
+        seated = listed(list(follower.debate.started.seats))
+        runner.tell(Notice(f"Started {debate_id}{f' with {seated}' if seated else ''}."))
+        return await runner.drive(follower, self.models)
 
     async def run_as_batch(
         self,

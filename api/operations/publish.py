@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from ...adapters.site_folder import SiteFolder
 from ...adapters.user_files import read_text
-from ...domain.amendments import Hidden, Redacted, Unhidden
 from ...domain.errors import Refused
+from ...domain.withholding import CHANGES_WHAT_IS_PUBLIC
 from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.log import Log
 from ...log.notes import BadNote
@@ -34,7 +34,7 @@ def publish(home: Home, folder: str | PathLike[str]) -> Published:
         while True:
             published = _write(home, root, home.sealer.seal())
             # The gate applies today's hides, and the published log must hold each one applied.
-            if not any(log.entries(published.size, of=[Hidden, Unhidden, Redacted])):
+            if not any(log.entries(published.size, of=CHANGES_WHAT_IS_PUBLIC)):
                 return published
 
 

@@ -12,5 +12,6 @@ class Rebuilt(Struct, frozen=True):
 
 def rebuild(home: Home) -> Rebuilt:
     home.index.delete()
+    home.audio.remove_stale(home.log)
     debates = len(home.index.rows())
     return Rebuilt(home.log.size, debates)

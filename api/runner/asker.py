@@ -13,10 +13,12 @@ from ...adapters.routes.base import Request, Route
 from ...domain import steps
 from ...domain.debate import Debate
 from ...domain.events import Asked, Event
+from ...domain.failures import Cause
+from ...domain.formats import format_of
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
 from ...domain.money import likely_cost, most_cost, priced
-from ...domain.parameters import sampling_for
+from ...domain.parameters import sampling_for, with_temperature_refusal
 from ...domain.procedure import Ask, due
 from ...domain.prompts import Templates, escaped, spell_out
 from ...domain.replies import Reply
@@ -92,7 +94,9 @@ class Asker(Struct, frozen=True, kw_only=True):
 
     async def _send(self, asked: Asked, request: Request, model: Model, route: Route) -> None:
         began = time.monotonic_ns()
-        reply = await route.send(request)
+        debate, reply = self.follower.debate, Reply(failure=Cause.TIMEOUT)
+        with anyio.move_on_after(format_of(debate).policy(debate, asked.question).deadline_s):
+            reply = with_temperature_refusal(await route.send(request), request, model)
         elapsed = (time.monotonic_ns() - began) // 1_000
         # A reply in hand is paid for, so nothing may come between it and the log.
         with anyio.CancelScope(shield=True):

@@ -12,6 +12,7 @@ from ...domain.format import Decision
 from ...domain.links import CheckLink
 from ...domain.procedure import Ask, Step, due
 from ...domain.texts import Draft
+from ...log.log import Transaction
 from .asker import Asker
 from .checker import Checker
 
@@ -41,7 +42,7 @@ class Driver:
         self._changed = anyio.Event()
         for step in due(self._follower.debate):
             if isinstance(step, Decision | Paused):
-                await self._follower.append(self._decide)
+                await self._follower.append_within(self._decide)
                 return
             if step not in self._taken and self._can_take(step):
                 self._taken.add(step)
@@ -56,13 +57,14 @@ class Driver:
         self._taken.remove(step)
         self._changed.set()
 
-    def _decide(self, debate: Debate) -> Iterator[tuple[Event, Draft]]:
+    def _decide(self, debate: Debate, transaction: Transaction) -> Iterator[tuple[Event, Draft]]:
         step = next((each for each in due(debate) if isinstance(each, Decision | Paused)), None)
-        draft = self._asker.drafts.new()
+        asker, draft = self._asker, self._asker.drafts.new()
         if isinstance(step, Paused):
             yield step, draft
         elif step:
-            yield steps.decide(debate, step, self._asker.templates, self._asker.words, draft), draft
+            elsewhere = transaction.every(step.spans)
+            yield steps.decide(debate, step, asker.templates, asker.words, draft, elsewhere), draft
 
     def _can_take(self, step: Step) -> bool:
         """A correction may make a question due for a model that this run did not prepare."""

@@ -148,7 +148,7 @@ class Runner:
                 debate_id=debate.id,
                 position=entry.position,
                 type=tag_of(type(entry.event)),
-                text=narrate(entry, debate, Gate(self.home.log)),
+                text=narrate(entry, debate, Gate(self.home.log, preview=True)),
                 status=debate.status,
                 waiting_for=tuple(question.model for question in debate.open_questions),
                 cost_usd=usd(debate.cost),

@@ -117,6 +117,7 @@ class Arena:
         templates: Templates,
         words: Words,
         draft: Draft,
+        elsewhere: Sequence[Entry],
     ) -> Event:
         if decision == GIVE_UP:
             return GaveUp(self.questions(debate)[-1])

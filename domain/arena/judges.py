@@ -8,13 +8,9 @@ from .events import SIDES, Side
 PANEL = 3
 
 
-def _lab(model: Model) -> str:
-    return model.lab.strip().casefold()
-
-
 def sides_from_lab(judge: Model | None, debaters: Sequence[Model | None]) -> tuple[Side, ...]:
     pairs = zip(SIDES, debaters, strict=True)
-    return tuple(side for side, each in pairs if judge and each and _lab(each) == _lab(judge))
+    return tuple(side for side, each in pairs if judge and each and each.lab_key == judge.lab_key)
 
 
 def draw_judges(
@@ -22,12 +18,17 @@ def draw_judges(
 ) -> list[str]:
     """Three labs other than the debaters' if there are that many, then who has judged least."""
     left = {key: model for key, model in available.items() if key not in debaters}
-    debating, drawn = {_lab(model) for model in debaters.values()}, dict[str, str]()
+    debating, drawn = {model.lab_key for model in debaters.values()}, dict[str, str]()
     while left and len(drawn) < PANEL:
         ranks = {
-            key: (_lab(model) in debating, _lab(model) in drawn.values(), judged.get(key, 0), key)
+            key: (
+                model.lab_key in debating,
+                model.lab_key in drawn.values(),
+                judged.get(key, 0),
+                key,
+            )
             for key, model in left.items()
         }
         key = min(ranks, key=ranks.__getitem__)
-        drawn[key] = _lab(left.pop(key))
+        drawn[key] = left.pop(key).lab_key
     return list(drawn)

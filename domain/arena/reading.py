@@ -7,8 +7,8 @@ from ..json_objects import JsonObject
 from ..models import Model
 from ..reader import Reader, as_object
 from ..readings import CannotRead, Flaw, Reading
-from ..roster import model_in
-from ..texts import ERASED, Words
+from ..roster import model_if_kept
+from ..texts import Words
 from .events import BALLOT, CRITERIA, SIDES, STANCE, BallotRead, Side, SpeechRead, StanceRead, Style
 from .judges import sides_from_lab
 from .state import ArenaDebate
@@ -36,7 +36,9 @@ def read(debate: ArenaDebate, question: Question, reader: Reader, words: Words) 
         questions=text.count("?"),
     )
     model = _model(debate, question.model, words)
-    return SpeechRead(text=reader.keep(text), style=style, names_itself=_is_named(model, text))
+    return SpeechRead(
+        text=reader.keep(text), style=style, names_itself=bool(model and model.is_named_in(text))
+    )
 
 
 def _ballot(debate: ArenaDebate, judge: str, reader: Reader, words: Words) -> BallotRead:
@@ -75,18 +77,9 @@ def _within(reader: Reader, value: JsonObject, key: str, least: int, most: int) 
 
 
 def _model(debate: ArenaDebate, key: str, words: Words) -> Model | None:
-    profile = debate.seats[key].profile
-    return None if words(profile) == ERASED else model_in(profile, words)
+    return model_if_kept(debate.seats[key].profile, words)
 
 
 def _own_lab(debate: ArenaDebate, judge: str, words: Words) -> tuple[Side, ...]:
     model, *debaters = (_model(debate, key, words) for key in (judge, *debate.started.seats))
     return sides_from_lab(model, debaters)
-
-
-def _is_named(model: Model | None, text: str) -> bool:
-    """By its name, its family's, such as Claude, or its maker's."""
-    if model is None:
-        return False
-    names = (model.name, model.lab, *re.findall(r"\A[^\W\d_]{3,}", model.name))
-    return any(re.search(rf"(?<!\w){re.escape(name)}(?![^\W\d_])", text) for name in names)

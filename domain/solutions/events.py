@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from ..events import DebateStarted, Event, Label, Ordered, Value
+from ..events import Country, DebateStarted, Event, Label, Ordered, Value
 from ..language import Guess
 from ..posting import Unposted
 from ..readings import Reading
@@ -15,7 +15,6 @@ PROPOSE, GROUP, CRITIQUE, REPLY = "propose", "group", "critique", "reply"
 GROUPER = "grouper"
 
 Letter = Annotated[str, Meta(pattern=r"\A[A-Z]\Z")]
-Country = Annotated[str, Meta(pattern=r"\A[A-Z]{2}\Z")]
 
 
 class SolutionsStarted(DebateStarted, frozen=True, kw_only=True, tag="solutions.started.v1"):

@@ -93,6 +93,7 @@ class Solutions:
         templates: Templates,
         words: Words,
         draft: Draft,
+        elsewhere: Sequence[Entry],
     ) -> Event:
         if decision == grouping.OPEN_GROUPING:
             return grouping.open_grouping(debate, templates, words, draft)

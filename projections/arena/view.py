@@ -10,6 +10,7 @@ from ...domain.arena.prompts import phase_title
 from ...domain.arena.state import ArenaDebate
 from ...domain.events import Entry, Question
 from ...domain.readings import Reading
+from ...domain.texts import TextId
 from ..batches import Batches
 from ..effects import Result
 from ..gate import Gate
@@ -36,6 +37,9 @@ class ArenaView:
             yield "## Later ballots"
             yield "These came after the verdict, and change neither it nor the leaderboard."
             yield from _ballots(record, record.later_ballots)
+
+    def title(self, debate: ArenaDebate) -> TextId:
+        return debate.started.title
 
     def summary(self, debate: ArenaDebate) -> Summary:
         return summarise(debate)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from ...domain.debate import Debate
-from ...domain.events import Entry
+from ...domain.events import Entry, Event
 from ...domain.holdings import Holdings
-from ...domain.replay import Opened, Replay, Withheld
+from ...domain.replay import Earlier, Opened, Replay, Withheld
 from ...domain.stream_rules import (
     SPANNING,
     SiteRules,
@@ -36,13 +36,15 @@ def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
             rules.admit(entry)
     with findings.catching("procedure", size):
         rules.finish()
-    rows: list[Row] = []
+    rows, imported, earlier = list[Row](), list[str](), _earlier(log, size)
     for entries in streams_between(log, 0, size):
         with findings.catching("procedure", entries[-1].position):
-            if debate := _Stream(rules.shared, opened, findings).replay(entries):
+            if debate := _Stream(rules.shared, opened, earlier, findings).replay(entries):
                 rows.append(row_of(debate, entries[0].position))
+                imported += [debate.id] * debate.started.is_imported
     for what, ids in {
         "not over, or with a question due": [row.id for row in rows if row.has_work],
+        "from a recording made elsewhere, whose procedure cannot be checked": imported,
         "hidden whole": [row.id for row in rows if row.hidden],
     }.items():
         if ids:
@@ -54,9 +56,12 @@ def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
 
 
 class _Stream:
-    def __init__(self, shared: set[TextId], opened: Opened, findings: Findings) -> None:
+    def __init__(
+        self, shared: set[TextId], opened: Opened, earlier: Earlier, findings: Findings
+    ) -> None:
         self._shared = shared
         self._opened = opened
+        self._earlier = earlier
         self._findings = findings
         self._holdings = Holdings()
         self._replay: Replay | None = None
@@ -77,7 +82,9 @@ class _Stream:
         if not is_debate(entry.stream):
             check_outside_debates(entry)
         else:
-            self._replay = self._replay or Replay(entry, self._holdings, self._opened)
+            self._replay = self._replay or Replay(
+                entry, self._holdings, self._opened, self._earlier
+            )
             try:
                 self._replay.check(entry)
             except Withheld:
@@ -93,6 +100,14 @@ class _Stream:
                 check_text(entry, text, self._opened)
         self._holdings.add(entry)
         return whole
+
+
+def _earlier(log: Log, size: int) -> Earlier:
+    @cache
+    def every(types: tuple[type[Event], ...]) -> list[Entry]:
+        return list(log.entries(up_to=size, of=types))
+
+    return lambda types, before: [each for each in every(types) if each.position < before]
 
 
 def _opened(log: Log, text: TextId) -> tuple[bytes, str]:

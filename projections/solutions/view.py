@@ -17,6 +17,7 @@ from ...domain.solutions.events import (
 )
 from ...domain.solutions.second_question import is_in_other_language, is_over_cap
 from ...domain.solutions.state import SolutionsDebate
+from ...domain.texts import TextId
 from ..batches import Batches
 from ..effects import Result
 from ..gate import WITHHELD, Gate
@@ -37,6 +38,9 @@ class SolutionsView:
 
     def markdown(self, record: SolutionsRecord) -> Iterable[str]:
         return markdown.blocks(record)
+
+    def title(self, debate: SolutionsDebate) -> TextId:
+        return debate.started.title
 
     def summary(self, debate: SolutionsDebate) -> Summary:
         return summarise(debate)

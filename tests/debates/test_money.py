@@ -129,8 +129,8 @@ def test_a_budget_that_is_no_amount_is_refused(site, budget):
 
 
 def test_a_check_gives_each_seat_one_line_and_leaks_no_key(site, provider):
-    provider.script("b", "propose", error(401, f"Bad key {KEY} for user_2f9Account"))
-    provider.script("c", "propose", error(400, f"No such model. You sent {KEY}"))
+    provider.script("b", "check", error(401, f"Bad key {KEY} for user_2f9Account"))
+    provider.script("c", "check", error(400, f"No such model. You sent {KEY}"))
     site.configure(
         "abcdef",
         d={"key_env": "NO_SUCH_KEY"},
@@ -210,8 +210,8 @@ def test_a_failed_attempt_costs_what_the_model_is_known_or_likely_to_have_done(r
 
 
 def test_a_key_is_removed_even_where_an_error_is_cut(site, provider):
-    provider.script("a", "propose", error(400, "x" * 289 + f" {KEY}"))
-    provider.script("a", "propose", error(500, "x" * 19_950 + f" {KEY}"))
+    provider.script("a", "check", error(400, "x" * 289 + f" {KEY}"))
+    provider.script("a", "check", error(500, "x" * 19_950 + f" {KEY}"))
     assert KEY[:9] not in site.cli("models", "--check", "--models", "a", code=1).stdout
     site.debate()
     assert KEY[:9].encode() not in site.all_bytes()

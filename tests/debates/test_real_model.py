@@ -38,3 +38,9 @@ def test_a_real_model_argues_and_gives_a_ballot(site, tmp_path):
     assert (record["status"], record["unanswered"], len(record["turns"])) == ("finished", [], 2)
     assert record["winner"] == record[record["ballots"][0]["winner"]]
     assert site.json("verify")["ok"]
+
+
+def test_a_real_model_hosts_and_sits(site):
+    record = site.episode("--rounds", 1, "--sentences", 1)
+    assert (record["status"], record["unanswered"], len(record["turns"])) == ("finished", [], 4)
+    assert site.json("verify")["ok"]

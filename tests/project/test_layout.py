@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from onrecord import api
+from onrecord.domain.formats import FORMATS
 
 ROOT = Path(__file__).parents[2]
 MAY_IMPORT = {
@@ -47,7 +48,7 @@ def test_the_domain_imports_nothing_with_a_clock_chance_or_the_outside():
 
 
 def test_the_runner_knows_no_format():
-    assert not [name for name in imports("api/runner") if ".solutions" in name or ".arena" in name]
+    assert not [name for name in imports("api/runner") if FORMATS.keys() & name.split(".")]
 
 
 def loaded_after(code):

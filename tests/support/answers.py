@@ -70,7 +70,37 @@ def speakers_in(prompt):
     return tuple(dict.fromkeys(re.findall(r"So says (\w+)\.", prompt)))
 
 
+def note(*items):
+    """Each item is a point, then pairs of a speaker's name and a quotation."""
+    listed = [
+        {"point": point, "quotes": [{"speaker": name, "quote": words} for name, words in quotes]}
+        for point, *quotes in items
+    ]
+    return json.dumps({"items": listed})
+
+
+_PANEL_STEPS = {
+    "Reply with the single word OK": "check",
+    "Write the opening question": "opening question",
+    "Open the show in": "opening",
+    "Ask one follow-up": "follow_up",
+    "Close the show in": "close",
+    "It is your turn. Give your own view": "turn",
+    "Write the editor's note": "note",
+}
+
+
+def _panel_answer(model, step, prompt):
+    spoken = re.findall(r"^(Model-\w+)(?: \(host\))?: (.*)$", prompt, re.M)
+    if step == "note":
+        return note(("They differ.", spoken[1]))
+    fixed = {"check": "OK", "opening question": '{"question": "Is thrift a virtue?"}'}
+    return fixed.get(step) or f"Speech {len(spoken) + 1} is by {model}."
+
+
 def step_of(prompt):
+    if step := next((step for mark, step in _PANEL_STEPS.items() if mark in prompt), None):
+        return step
     if '"winner"' in prompt:
         return "ballot"
     if 'one key "stance"' in prompt:
@@ -93,6 +123,8 @@ def letters_in(prompt):
 def usual_answer(model, prompt, choices):
     """`choices` maps a judge to the authors that it names strongest and weakest."""
     step = step_of(prompt)
+    if step in _PANEL_STEPS.values():
+        return _panel_answer(model, step, prompt)
     if step == "propose":
         return solution(model, **({"body": "Bakers give it away."} if '"body"' in prompt else {}))
     if step == "stance":

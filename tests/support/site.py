@@ -13,6 +13,7 @@ from onrecord.api.cli.main import onrecord
 COMMAND = Path(sys.executable).with_name("onrecord")
 KEY = "test-key-4f7d1c9e0b"
 TITLE = "Shops throw away good food every evening"
+QUESTION = "Should schools ban phones?"
 
 
 class Site:
@@ -58,6 +59,12 @@ class Site:
     def debate(self, *words, title=TITLE, code=0):
         """Runs a debate and returns its record."""
         return self.record(self.json("solutions", "run", "--title", title, *words, code=code)["id"])
+
+    def episode(self, *words, question=QUESTION, code=0):
+        """Runs an episode and returns its record."""
+        return self.record(
+            self.json("panel", "run", "--question", question, *words, code=code)["id"]
+        )
 
     def record(self, debate_id="solutions-1", *words):
         return self.json("export", "--debate-id", debate_id, *words)

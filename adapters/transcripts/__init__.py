@@ -1,0 +1,1 @@
+"""Reads transcripts that were recorded elsewhere."""

@@ -1,0 +1,1 @@
+"""The panel: a hosted talk show."""

@@ -1,0 +1,209 @@
+"""What an episode logs beyond the shared events."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta
+
+from ..events import Country, DebateStarted, Event, Label, Ordered, Value
+from ..readings import Reading
+from ..texts import TextId
+
+QUESTION, CHECK, NOTE = "question", "check", "note"
+OPENING, ANSWER, FOLLOW_UP, CLOSE = "opening", "answer", "follow_up", "close"
+SIZES, ROUNDS, SENTENCES = range(2, 7), range(1, 51), range(101)
+
+Role = Literal["host", "panelist"]
+Series = Literal["panel", "daily", "wire", "submitted"]
+Day = Annotated[str, Meta(pattern=r"\A[0-9]{4}-[0-9]{2}-[0-9]{2}\Z")]
+
+
+class Shape(Value, frozen=True):
+    size: Annotated[int, Meta(ge=SIZES[0], le=SIZES[-1])]
+    rounds: Annotated[int, Meta(ge=ROUNDS[0], le=ROUNDS[-1])]
+    sentences: Annotated[int, Meta(ge=SENTENCES[0], le=SENTENCES[-1])]  # 0 is no cap
+
+
+class Story(Value, frozen=True, kw_only=True):
+    """What surrounds the question."""
+
+    briefing: TextId | None = None
+    sources: tuple[TextId, ...] = ()
+    countries: tuple[Country, ...] = ()
+    companies: tuple[TextId, ...] = ()
+
+
+class Speaker(Value, frozen=True):
+    """A prompt can hold only texts, so each name is one."""
+
+    role: Role
+    name: TextId
+    maker: TextId | None = None
+
+
+class Recording(Value, frozen=True, kw_only=True):
+    """An episode that was made elsewhere."""
+
+    speakers: dict[Label, Speaker]
+    turns: int
+    has_question: bool
+    number: int | None = None  # in the show's own back catalogue
+    day: Day | None = None
+
+
+class PanelStarted(DebateStarted, frozen=True, kw_only=True, tag="panel.started.v1"):
+    """Its seats are any panelists that a person chose. Its helpers may be cast, or are the editor.
+
+    Its title is the question, or the subject on which the editor is to write one.
+    """
+
+    format: ClassVar[str] = "panel"
+    is_embargoed: ClassVar[bool] = True
+    quoting_steps: ClassVar[tuple[str, ...]] = (NOTE,)
+
+    series: Series
+    show: TextId
+    shape: Shape | None = None
+    story: Story = Story()
+    is_subject: bool = False
+    host: Label | None = None  # if a person chose it
+    editor: Label | None = None
+    candidates: tuple[Label, ...] = ()
+    recording: Recording | None = None
+
+    @property
+    def is_imported(self) -> bool:
+        return self.recording is not None
+
+
+class Billing(Value, frozen=True, kw_only=True):
+    question: TextId
+    by_editor: bool
+    shape: Shape
+    story: Story
+
+
+class Bent(StrEnum):
+    """A rule of casting that had to give."""
+
+    HOST_FROM_STORY = "host_from_story"
+    COUNTRY_UNSEATED = "country_unseated"
+    OVER_HALF = "over_half"
+    FEWER_SEATS = "fewer_seats"
+
+    @property
+    def explanation(self) -> str:
+        return {
+            Bent.HOST_FROM_STORY: "the host is from a country in the story, as no other could host",
+            Bent.COUNTRY_UNSEATED: "a country in the story missed its turn, having no model left",
+            Bent.OVER_HALF: "one country has over half of the seats, for want of other models",
+            Bent.FEWER_SEATS: "the panel is smaller than planned, for want of models",
+        }[self]
+
+
+class CastChosen(Event, frozen=True, kw_only=True, tag="panel.cast-chosen.v1"):
+    """Freezes the question and the speakers. A failed check brings another."""
+
+    billing: Billing
+    host: Label
+    panel: tuple[Label, ...]
+    speakers: dict[Label, Speaker]
+    bent: tuple[Bent, ...] = ()
+    involves_editors_maker: bool = False
+
+
+class FloorOpened(Event, frozen=True, tag="panel.floor-opened.v1"):
+    """Freezes the transcript that the next speaker hears. It extends the one before."""
+
+    turns: int
+    transcript: TextId
+
+
+class TurnImported(Ordered, frozen=True, kw_only=True, tag="panel.turn-imported.v1"):
+    is_decision: ClassVar[bool] = False
+
+    speaker: Label
+    speech: TextId
+
+
+class Voiced(Ordered, frozen=True, kw_only=True, tag="panel.voiced.v1"):
+    """No hash of the sound is kept: after a redaction, it would let people test guesses."""
+
+    program: Literal["espeak-ng", "piper"]
+    size: int
+    seconds: int
+
+
+class CheckRead(Reading, frozen=True, tag="panel-check.v1"):
+    pass
+
+
+class QuestionRead(Reading, frozen=True, tag="panel-question.v1"):
+    question: TextId
+
+    def posts(self) -> Mapping[str, tuple[TextId, ...]]:
+        return {"question": (self.question,)}
+
+
+class TurnRead(Reading, frozen=True, tag="panel-turn.v1"):
+    text: TextId
+    words: int
+
+    def posts(self) -> Mapping[str, tuple[TextId, ...]]:
+        return {"speech": (self.text,)}
+
+
+class Quotation(Value, frozen=True):
+    speaker: Label
+    text: TextId
+
+
+class Item(Value, frozen=True):
+    number: int
+    point: TextId
+    quotations: tuple[Quotation, ...]
+    turns: tuple[TextId, ...]  # all that it quotes, in its prose too
+
+
+class Dropped(StrEnum):
+    MISQUOTE = "misquote"
+    NO_SUCH_SPEAKER = "no_such_speaker"
+    MALFORMED = "malformed"
+
+    @property
+    def explanation(self) -> str:
+        return {
+            Dropped.MISQUOTE: "a quotation is not word for word what that speaker said",
+            Dropped.NO_SUCH_SPEAKER: "it quotes someone who did not speak",
+            Dropped.MALFORMED: "it is not of the shape asked for, so it cannot be checked",
+        }[self]
+
+
+class NoteRead(Reading, frozen=True, tag="panel-note.v1"):
+    items: tuple[Item, ...]
+    dropped: tuple[tuple[int, Dropped], ...] = ()
+
+    def posts(self) -> Mapping[str, tuple[TextId, ...]]:
+        return {
+            str(item.number): (item.point, *(each.text for each in item.quotations))
+            for item in self.items
+        }
+
+
+class Trouble(StrEnum):
+    """Why an episode is called off."""
+
+    NO_QUESTION = "no_question"
+    NO_CAST = "no_cast"
+    NO_OPENING = "no_opening"
+    SILENT_PANEL = "silent_panel"
+
+    @property
+    def explanation(self) -> str:
+        return {
+            Trouble.NO_QUESTION: "the editor gave no question that could be used",
+            Trouble.NO_CAST: "too few models passed their check to make a cast",
+            Trouble.NO_OPENING: "the host gave no opening",
+            Trouble.SILENT_PANEL: "over a third of the panelists' turns failed",
+        }[self]

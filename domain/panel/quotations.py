@@ -1,0 +1,45 @@
+"""Finds quotations in prose, and checks them word for word."""
+
+import re
+from collections.abc import Iterator
+
+_MARKS = str.maketrans(
+    dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb\u2033", '"')
+    | dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u2032", "'")
+)
+# A single mark also makes an apostrophe, so it opens only before a word and closes only after one.
+_QUOTED = re.compile(r""""([^"]*+)"|(?<![\w'])'(?![\d\s])((?:[^']|(?<=\w)'(?=\w))++)'""")
+_SENTENCE_END = re.compile(r"""[.!?]["']?(?= [^a-z])""")
+
+
+def plain(text: str) -> str:
+    """Without what may differ in a true quotation: white space, and the style of its marks."""
+    return " ".join(text.translate(_MARKS).split())
+
+
+def is_in(quotation: str, source: str) -> bool:
+    """Whole words only, or "able" could be cut from "unable", and "can" from "can't"."""
+    sought = plain(quotation).replace('"', "'")
+    if not any(map(str.isalnum, sought)):
+        return False
+    before = r"(?<!\w)(?<!\w[-'])(?<!\d[.,])" if sought[0].isalnum() else ""
+    after = r"(?![-']?\w)(?![.,]\d)" if sought[-1].isalnum() else ""
+    return bool(re.search(before + re.escape(sought) + after, plain(source).replace('"', "'")))
+
+
+def in_prose(prose: str) -> Iterator[tuple[str, str]]:
+    """Each quotation, with the words around it in its sentence.
+
+    Raises `ValueError` for a mark that is never closed, as what follows it cannot be checked.
+    """
+    text = plain(prose)
+    found = list(_QUOTED.finditer(text))
+    # Blanked, but for a closing stop, so that no sentence ends inside a quotation.
+    outside = _QUOTED.sub(lambda each: "_" * (len(each[0]) - 2) + each[0][-2] + "'", text)
+    if '"' in outside.replace("\"'", ""):
+        raise ValueError("a quotation is not closed")
+    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(outside)), len(text)]
+    for each in found:
+        start = max(end for end in ends if end <= each.start())
+        stop = min(end for end in ends if end >= each.end())
+        yield each[1] or each[2] or "", outside[start:stop]
