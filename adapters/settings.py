@@ -33,6 +33,7 @@ S = TypeVar("S", bound=Struct)
 class Site(Struct, frozen=True):
     name: str = "On the Record"
     url: str | None = None
+    contact: str | None = None
     participation: bool = False
 
 

@@ -30,6 +30,7 @@ class Home:
         self.settings_file = self.path / "onrecord.toml"
         self.key_file = self.path / "signing.key"
         self.log_file = self.path / "log.sqlite3"
+        self.ledgers = self.path / "ledgers"  # what each published folder holds
         self._log: Log | None = None
         self._opening = threading.Lock()
 

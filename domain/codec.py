@@ -16,6 +16,7 @@ _corrected: Any = amendments.ReadingCorrected
 _types: tuple[Any, ...] = (
     events.LogOpened,
     events.KeyAdopted,
+    events.SiteDescribed,
     events.ModelSeated,
     events.ModelChecked,
     events.MethodAdopted,
@@ -46,7 +47,8 @@ _types: tuple[Any, ...] = (
     *(event for each in FORMATS.values() for event in (each.started, *each.events)),
 )
 _events: Any = Union[_types]  # noqa: UP007
-TYPES = tuple(events.tag_of(getattr(each, "__origin__", each)) for each in _types)
+CLASSES: tuple[type[events.Event], ...] = tuple(getattr(e, "__origin__", e) for e in _types)
+TYPES = tuple(map(events.tag_of, CLASSES))
 _decoder: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(_generic.Entry[_events])
 
 

@@ -84,6 +84,14 @@ class KeyAdopted(Event, frozen=True, tag="key.adopted.v1"):
     abandoned: Abandoned | None = None
 
 
+class SiteDescribed(Event, frozen=True, tag="site.described.v1"):
+    """The settings that show on pages, so that the pages follow from the log alone."""
+
+    name: TextId
+    url: TextId | None = None
+    contact: TextId | None = None
+
+
 class Seat(Value, frozen=True):
     profile: TextId  # who the model is and how it is asked
     settings: TextId  # the same with addresses and paths, for the operator alone

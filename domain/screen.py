@@ -77,6 +77,11 @@ _UNIT = re.compile(r" ?(?:[$€£%]|(?:euros?|dollars?|pounds?|reais|eur|usd|gbp
 _DATE = re.compile(r"\d{4}[-.]\d\d[-.]\d\d|\d\d[-.]\d\d[-.]\d{4}|(?:19|20)\d\d[ -](?:19|20)\d\d")
 
 
+def screen_contact(text: str) -> Match | None:
+    """The site's own contact is meant to be an e-mail address or a phone number."""
+    return None if (match := screen(text)) in (Match.EMAIL, Match.PHONE) else match
+
+
 def screen(text: str) -> Match | None:
     """What the text holds that must not be public, however JSON may spell it."""
     if "\\" in text and (found := _find(decode_escapes(text))):

@@ -24,6 +24,7 @@ from .events import (
     ModelSeated,
     RouteChanged,
     Seat,
+    SiteDescribed,
 )
 from .formats import FORMATS
 from .holdings import Holdings
@@ -31,13 +32,14 @@ from .limits import DEBATES_IN_BATCH
 from .methods import check_method, source_of
 from .redaction import BLACKOUT
 from .replay import Breach, Opened, require
-from .screen import screen
+from .screen import screen, screen_contact
 from .texts import Text, TextId
 
 _TEXT_ID = re.compile(r'"([0-9a-f]{64})"')
 _STREAM_OF: dict[type[Event], str] = {
     LogOpened: SITE,
     KeyAdopted: SITE,
+    SiteDescribed: SITE,
     ModelSeated: ROSTER,
     ModelChecked: ROSTER,
     MethodAdopted: METHODS,
@@ -77,6 +79,8 @@ class SiteRules:
             case KeyAdopted():
                 require(event.reason or not self._has_key, "the key was replaced with no reason")
                 self._has_key = True
+            case SiteDescribed():
+                pass
             case ModelSeated():
                 self._seats[event.model] = event.seat
                 self.shared |= {event.seat.profile, event.seat.settings}
@@ -175,9 +179,9 @@ def check_text(entry: Entry, text: Text, opened: Opened) -> None:
     # A field may be withheld with the rest of its post, which replaying the reading checks.
     is_field = text.screened and text.sources and text.id not in _raw_texts(entry.event)
     if text.kind != "parts" and not is_field:
-        require(
-            screen(opened(text.id)[1]) == text.screened, "the privacy screen gives another verdict"
-        )
+        is_contact = isinstance(entry.event, SiteDescribed) and text.id == entry.event.contact
+        verdict = (screen_contact if is_contact else screen)(opened(text.id)[1])
+        require(verdict == text.screened, "the privacy screen gives another verdict")
     if isinstance(entry.event, Redacted) and text.id in entry.event.erased.values():
         require(BLACKOUT in opened(text.id)[1], "the operator's copy blacks nothing out")
 

@@ -58,6 +58,7 @@ class Draft:
         screened: Match | None = None,
         private: bool = False,
         quotes: tuple[TextId, ...] = (),
+        screen: Callable[[str], Match | None] = screen,
     ) -> TextId:
         # A part list holds only the method's words, which were screened when it was adopted.
         if kind != "parts":

@@ -24,7 +24,8 @@ def entry_of(stored: StoredEvent) -> Entry:
     except (msgspec.DecodeError, UnicodeError, TypeError) as error:
         raise UnknownEvent(
             f"Event {stored.originator_version} of {stored.originator_id} cannot be read "
-            f"({error}). Either a newer onrecord wrote it, so upgrade, or the log is damaged."
+            f"({error}). Either a newer onrecord wrote it, so upgrade, or the log is damaged. "
+            "`onrecord verify` locates the damage."
         ) from error
 
 

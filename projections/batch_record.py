@@ -31,11 +31,6 @@ class BatchRecord(Struct, frozen=True, kw_only=True):
 def batch_record(log: Log, batch: Batch, rows: Sequence[Row], gate: Gate) -> BatchRecord:
     own = [row for row in rows if row.batch == batch.id]
     as_of = max([batch.as_of, *(row.position for row in own)])
-    decisions = [
-        decided
-        for entries in streams_between(log, 0, as_of, [batch.id, *batch.debates])
-        for decided in decisions_of(entries, gate, lambda entry: isinstance(entry.event, DECISIONS))
-    ]
     return BatchRecord(
         id=batch.id,
         name=batch.name,
@@ -43,9 +38,18 @@ def batch_record(log: Log, batch: Batch, rows: Sequence[Row], gate: Gate) -> Bat
         counted=batch.counted,
         as_of=as_of,
         scoreboard=VIEWS[batch.format].totals(own, {}, gate),
-        decisions=sorted(decisions, key=lambda each: each.position),
+        decisions=batch_decisions(log, batch, as_of, gate),
         debates=[record_of(load(log, row.id, as_of), gate) for row in own],
     )
+
+
+def batch_decisions(log: Log, batch: Batch, at: int, gate: Gate) -> list[Decided]:
+    decisions = (
+        decided
+        for entries in streams_between(log, 0, at, [batch.id, *batch.debates])
+        for decided in decisions_of(entries, gate, lambda entry: isinstance(entry.event, DECISIONS))
+    )
+    return sorted(decisions, key=lambda each: each.position)
 
 
 def batch_markdown(record: BatchRecord) -> str:

@@ -23,6 +23,7 @@ from ..domain.events import (
     Paused,
     Resumed,
     RouteChanged,
+    SiteDescribed,
     Stopped,
     tag_of,
 )
@@ -38,7 +39,7 @@ from .words import timestamp
 
 _FORMATS_OWN = [event for each in FORMATS.values() for event in each.events]
 DECISIONS = (
-    *(LogOpened, KeyAdopted, ModelSeated, MethodAdopted),
+    *(LogOpened, KeyAdopted, SiteDescribed, ModelSeated, MethodAdopted),
     *(DebateStarted, Paused, Resumed, RouteChanged, ModelExcused, Stopped, GaveUp),
     *(CalledOff, Held, Published),
     *(Noted, Amendment, HelperJoined, Released, BatchPlanned),

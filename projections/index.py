@@ -11,8 +11,12 @@ from eventsourcing.sqlite import SQLiteTrackingRecorder
 from filelock import FileLock
 from msgspec import Raw
 
+from ..domain.amendments import Correction
 from ..domain.debate import Debate
+from ..domain.events import Entry
+from ..domain.holdings import Holdings
 from ..domain.procedure import fold, has_work
+from ..domain.withholding import withheld_texts
 from ..log.database import Database
 from ..log.log import Log
 from .history import is_debate, load
@@ -20,11 +24,12 @@ from .row import Row
 from .views import VIEWS
 
 _NAME = "index"
-_LAYOUT = b"3"  # raise it when rows change, and every stored index is built again
+_LAYOUT = b"5"  # raise it when rows change, and every stored index is built again
 
 
-def row_of(debate: Debate, first_position: int) -> Row:
+def row_of(debate: Debate, entries: Sequence[Entry]) -> Row:
     started = debate.started
+    is_corrected = any(isinstance(entry.event, Correction) for entry in entries)
     return Row(
         id=debate.id,
         format=started.format,
@@ -35,11 +40,13 @@ def row_of(debate: Debate, first_position: int) -> Row:
         method_version=started.method.version,
         batch=started.batch,
         started_at=debate.started_at,
-        first_position=first_position,
+        first_position=entries[0].position,
         position=debate.position,
         cost=debate.cost,
         has_work=has_work(debate),
         hidden=debate.hidden,
+        models=list(debate.seats),
+        is_amended=is_corrected or bool(withheld_texts(Holdings(entries))),
         summary=Raw(msgspec.json.encode(VIEWS[started.format].summary(debate))),
     )
 
@@ -57,10 +64,14 @@ class Index:
         if at is None:
             return rows
         return [
-            row if row.position <= at else row_of(load(self._log, row.id, at).debate, first)
+            row if row.position <= at else self._row_at(row.id, at)
             for row in rows
-            if (first := row.first_position) <= at
+            if row.first_position <= at
         ]
+
+    def _row_at(self, debate_id: str, at: int) -> Row:
+        history = load(self._log, debate_id, at)
+        return row_of(history.debate, history.entries)
 
     def delete(self) -> None:
         with FileLock(f"{self.path}.lock"):
@@ -84,7 +95,7 @@ class Index:
             for stream in filter(is_debate, {str(stored.originator_id) for stored in page}):
                 entries = [each for each in self._log.stream(stream) if each.position <= size]
                 if entries[-1].position <= end:  # otherwise a later page will fold it
-                    rows.append(row_of(fold(entries), entries[0].position))
+                    rows.append(row_of(fold(entries), entries))
             store.save(rows, end, self._mark(end))
 
     def _mark(self, position: int) -> bytes:

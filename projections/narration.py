@@ -32,6 +32,7 @@ from ..domain.events import (
     Resumed,
     RouteChanged,
     Seat,
+    SiteDescribed,
     Stopped,
 )
 from ..domain.inquiries import SECOND
@@ -70,6 +71,10 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
                 f"{said(event.by)} {restored}replaced the key with {event.key}{lost or ''}. "
                 f"Reason: {said(event.reason)}"
             )
+        case SiteDescribed():
+            address = f", at {said(event.url)}" if event.url else ""
+            contact = f" Reports go to {said(event.contact)}." if event.contact else ""
+            return f"The site is named “{said(event.name)}”{address}.{contact}"
         case Noted():
             return f"{said(event.by)} noted: {said(event.text)}"
         case Amendment():

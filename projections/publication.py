@@ -1,9 +1,13 @@
-"""The published files: the log, the public texts, and the JSON that follows from them."""
+"""The published log: its tiles, its public texts, and the list of a site's files."""
 
+import hashlib
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, partial
 from importlib.metadata import version
-from itertools import islice
+from itertools import accumulate
+from pathlib import Path
 
 import orjson
 from msgspec import Struct
@@ -12,20 +16,13 @@ from ..domain import codec
 from ..domain.errors import Refused
 from ..log import tiles
 from ..log.checkpoints import Checkpoint
-from ..log.log import Log
 from ..log.merkle import leaf_hash, root_of
-from .batches import batches_of
-from .gate import Gate
-from .history import load
-from .listing import listing
-from .records import record_of, to_json
-from .row import Row
-from .views import VIEWS
+from .records import to_json
+from .site.page import Page
+from .site.snapshot import Snapshot
 
 CHECKPOINT, KEY, MANIFEST = "log/checkpoint", "log/key", "site.json"
-FOLDERS = ("log", "debates")  # all that is in these is ours
-
-File = tuple[str, Iterable[bytes]]  # a path, and its bytes in pieces
+FOLDERS = ("log", "debates")  # an audit faults any file in these that is not ours
 
 
 class Manifest(Struct, frozen=True):
@@ -33,6 +30,8 @@ class Manifest(Struct, frozen=True):
 
     onrecord: str
     files: list[str]
+    build: str = ""
+    live: bool = False  # its pages are those of `serve`
 
 
 class PublishedText(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,48 +48,67 @@ def texts_path(bundle: tiles.Tile) -> str:
     return f"log/texts/{tiles.numbered(bundle.index)}.jsonl"
 
 
-def manifest(paths: Iterable[str]) -> bytes:
-    return to_json(Manifest(version("onrecord"), sorted(paths)))
+def manifest(paths: Iterable[str], *, is_live: bool = False) -> bytes:
+    return to_json(Manifest(version("onrecord"), sorted(paths), build(), is_live))
 
 
-def log_files(log: Log, checkpoint: Checkpoint) -> Iterator[File]:
-    """The tiles and the public texts, at exactly the checkpoint's size."""
-    size, gate = checkpoint.size, Gate(log)
-    leaves, sizes = log.seals.leaves(size), [seal.size for seal in log.seals]
-    _require_signed(root_of(leaves) == checkpoint.root)
-    for level, row in enumerate(tiles.rows_of(leaves)):
-        for tile in (*tiles.tiles_at(level, size), *tiles.earlier_tiles(level, size, sizes)):
-            yield tile_path(tile), [tile.cut_from(row)]
-    rows, earlier = log.stored(), tiles.earlier_tiles(None, size, sizes)
-    for bundle in tiles.tiles_at(None, size):
-        stored = [row.state for row in islice(rows, bundle.width)]
-        _require_signed(b"".join(map(leaf_hash, stored)) == bundle.cut_from(leaves))
-        for tile in (bundle, *(each for each in earlier if each.index == bundle.index)):
-            yield tile_path(tile), [tiles.bundle(stored[: tile.width])]
-        yield texts_path(bundle), _public_texts(stored, gate)
+@cache
+def build() -> str:
+    """A digest of all that makes pages. It tells apart two checkouts of one version."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for file in sorted((*package.glob("domain/**/*"), *package.glob("projections/**/*"))):
+        if file.is_file() and file.parent.name != "__pycache__":
+            digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]
 
 
-def projected_files(log: Log, rows: Sequence[Row], size: int) -> Iterator[tuple[str, bytes]]:
-    """What an auditor rebuilds from the published log, and compares byte for byte."""
-    gate = Gate(log)
-    for row in rows:
-        yield f"debates/{row.id}/debate.json", to_json(record_of(load(log, row.id, size), gate))
-    yield "debates/index.json", to_json(listing(rows, gate))
-    batches = batches_of(log, gate, size)
-    yield "debates/batches.json", to_json({"batches": list(batches.values())})
-    for name, view in VIEWS.items():
-        own = [row for row in rows if row.format == name]
-        yield (
-            f"debates/{name}-totals.json",
-            to_json(view.totals(own, {k: b for k, b in batches.items() if b.format == name}, gate)),
-        )
+class PublishedLog:
+    """The files under `log/`, at exactly the checkpoint's size. The checkpoint comes last."""
 
+    def __init__(self, snapshot: Snapshot, checkpoint: Checkpoint) -> None:
+        self._snapshot = snapshot
+        self._log = snapshot.log
+        self._checkpoint = checkpoint
 
-def _public_texts(stored: Sequence[bytes], gate: Gate) -> Iterator[bytes]:
-    for text in (text for each in stored for text in codec.decode(each).texts):
-        if salted := gate.salted(text.id):
-            line = {"id": text.id, "salt": b64encode(salted[0]).decode(), "text": salted[1]}
-            yield orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+    def __iter__(self) -> Iterator[Page]:
+        size, sizes = self._checkpoint.size, [seal.size for seal in self._log.seals]
+        yield Page(KEY, f"{self._snapshot.key}\n".encode)
+        for level, row in enumerate(tiles.rows_of(self._leaves)):
+            for tile in (*tiles.tiles_at(level, size), *tiles.earlier_tiles(level, size, sizes)):
+                yield Page(tile_path(tile), partial(tile.cut_from, row), tile.width)
+        for tile in (*tiles.tiles_at(None, size), *tiles.earlier_tiles(None, size, sizes)):
+            yield Page(tile_path(tile), partial(self._bundle, tile), tile.width)
+        # What is withheld in a bundle can change only with a debate that had begun by its end.
+        rows = self._snapshot.rows
+        firsts = [row.first_position for row in rows]
+        latest = list(accumulate((row.position for row in rows), max, initial=0))
+        for tile in tiles.tiles_at(None, size):
+            stamp = tile.width, latest[bisect_right(firsts, tile.start + tile.width)]
+            yield Page(texts_path(tile), partial(self._texts, tile), stamp)
+        yield Page(CHECKPOINT, self._checkpoint.note.encode)
+
+    @cached_property
+    def _leaves(self) -> bytes:
+        leaves = self._log.seals.leaves(self._checkpoint.size)
+        _require_signed(root_of(leaves) == self._checkpoint.root)
+        return leaves
+
+    def _stored(self, bundle: tiles.Tile) -> list[bytes]:
+        pages = self._log.pages(bundle.start, bundle.start + bundle.width)
+        stored = [row.state for page in pages for row in page]
+        _require_signed(b"".join(map(leaf_hash, stored)) == bundle.cut_from(self._leaves))
+        return stored
+
+    def _bundle(self, bundle: tiles.Tile) -> bytes:
+        return tiles.bundle(self._stored(bundle))
+
+    def _texts(self, bundle: tiles.Tile) -> bytes:
+        lines: list[bytes] = []
+        for text in (text for each in self._stored(bundle) for text in codec.decode(each).texts):
+            if salted := self._snapshot.gate.salted(text.id):
+                line = {"id": text.id, "salt": b64encode(salted[0]).decode(), "text": salted[1]}
+                lines.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+        return b"".join(lines)
 
 
 def _require_signed(matches: bool) -> None:

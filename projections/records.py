@@ -61,7 +61,7 @@ def record_of(history: History, gate: Gate) -> Record:
         "unanswered": list(_unanswered(debate)),
         "decisions": [each for each in decided if each.corrects is None],
         "corrections": [each for each in decided if each.corrects is not None],
-        "withheld": [each for entry in history.entries for each in _withheld(entry, gate)],
+        "withheld": [each for entry in history.entries for each in withheld_in(entry, gate)],
         "attempts": list(attempts_of(history.entries, gate)),
     }
     return VIEWS[started.format].record(debate, gate, shared)
@@ -130,7 +130,7 @@ def _unanswered(debate: Debate) -> Iterator[Unanswered]:
         )
 
 
-def _withheld(entry: Entry, gate: Gate) -> Iterator[Withheld]:
+def withheld_in(entry: Entry, gate: Gate) -> Iterator[Withheld]:
     for text in entry.texts:
         if withholding := gate.withholding(text.id):
             decision, copied = withholding.decision, gate.copy_of(text.id) is not None

@@ -21,6 +21,8 @@ class Row(Struct, frozen=True, kw_only=True):
     cost: int
     has_work: bool
     hidden: bool
+    models: list[str]  # helpers too
+    is_amended: bool  # something in it is corrected or withheld
     summary: Raw  # the format's own
 
     @property

@@ -1,9 +1,8 @@
-"""`key`, `checkpoint`, `prove`, `publish` and `verify`."""
+"""`key`, `checkpoint`, `prove` and `verify`."""
 
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,22 +71,6 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR")
-@json_option
-def publish(folder: str, as_json: bool) -> None:
-    """Write the signed log, the public texts and each debate's JSON into a folder."""
-    report(
-        api.publish(open_home(), folder),
-        as_json,
-        lambda done: [
-            f"Published to {done.folder}. Events: {done.size:,}. Debates: {done.debates:,}.",
-            "Anyone can audit it with:",
-            f"  onrecord verify --site {shlex.quote(done.folder)} --key {shlex.quote(done.key)}",
-        ],
-    )
-
-
-@click.command()
 @click.option("--site", metavar="DIR|URL", help="Audit a published site, and no home.")
 @click.option("--key", metavar="KEY", help="The verifier key, or a file that holds it.")
 @click.option("--since", type=user_file, help="A checkpoint that you kept earlier.")
@@ -133,4 +116,4 @@ def _outcome(check: Check) -> str:
     return f"passed: {counted(check.checked, _UNITS[check.name])}{withheld}"
 
 
-COMMANDS = (key, checkpoint, prove, publish, verify)
+COMMANDS = (key, checkpoint, prove, verify)

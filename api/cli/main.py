@@ -21,6 +21,7 @@ from . import (
     panel_commands,
     reading_commands,
     running_commands,
+    site_commands,
     solutions_commands,
 )
 
@@ -70,6 +71,7 @@ for _module in (
     panel_commands,
     reading_commands,
     running_commands,
+    site_commands,
     solutions_commands,
 ):
     for _command in _module.COMMANDS:

@@ -55,7 +55,7 @@ def _listing(listing: Listing) -> list[str]:
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["markdown", "json"], case_sensitive=False),
+    type=click.Choice(["markdown", "json", "html"], case_sensitive=False),
     default="markdown",
     show_default=True,
 )
@@ -65,7 +65,7 @@ def _listing(listing: Listing) -> list[str]:
 def export(
     debate_id: str | None,
     batch: str | None,
-    format_name: Literal["markdown", "json"],
+    format_name: Literal["markdown", "json", "html"],
     private: bool,
     at: str | None,
     as_json: bool,

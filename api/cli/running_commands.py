@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import click
 
@@ -47,20 +48,27 @@ def demo(
         raise click.UsageError("--summary and --details need a --title, and no --arena or --panel.")
     home = open_home()
     issue = api.DEMO_ISSUE if title is None else api.Issue(title, summary, details)
-    run_one(
-        lambda watch: (
+    folder = home.path / "site"
+
+    def debate_and_publish(watch: Callable[[api.Progress], None]) -> api.Run:
+        run = (
             api.run_arena_demo(home, title, by=by, watch=watch)
             if arena
             else api.run_panel_demo(home, title, by=by, watch=watch)
             if panel
             else api.run_demo(home, issue, by=by, watch=watch)
-        ),
+        )
+        api.publish(home, folder)
+        return run
+
+    run_one(
+        debate_and_publish,
         as_json,
-        lambda run: [*result(home, run, transcript=True), *_what_next(run)],
+        lambda run: [*result(home, run, transcript=True), *_what_next(run, folder)],
     )
 
 
-def _what_next(run: api.Run) -> Iterator[str]:
+def _what_next(run: api.Run, site: Path) -> Iterator[str]:
     yield "\nSmall models argue badly. One OpenRouter key seats the default roster of large ones:"
     yield f"  {command('init')}"
     yield "  export OPENROUTER_API_KEY=your-key"
@@ -70,6 +78,7 @@ def _what_next(run: api.Run) -> Iterator[str]:
         (command("demo --arena"), "two of them against each other, and the third as judge"),
         (command("demo --panel"), "a talk show, with Granite as the host"),
         (command(f"export --debate-id {run.id} --json"), "every prompt and raw answer"),
+        (command("serve"), "the live site, where the Verify button works"),
         (command("solutions scoreboard"), "totals over all debates"),
         (command("verify"), "audit the log, and replay the debate"),
     ]
@@ -77,6 +86,8 @@ def _what_next(run: api.Run) -> Iterator[str]:
     yield from (f"  {line}" for line in columns(("", ""), suggestions)[1:])
     if shutil.which("onrecord") is None and sys.prefix != sys.base_prefix:
         yield f"\nTo put onrecord on your PATH: . {os.path.relpath(sys.prefix)}/bin/activate"
+    if (page := site.resolve() / "debates" / run.id / "index.html").exists():
+        yield f"\nThe debate is published. Open {page.as_uri()}"
 
 
 @click.command()

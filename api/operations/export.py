@@ -1,16 +1,20 @@
 """The record of one debate, or of one batch."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from ...domain.errors import Refused
 from ...projections.batch_record import BatchRecord, batch_markdown, batch_record
 from ...projections.batches import find_batch
 from ...projections.gate import Gate
 from ...projections.history import load
-from ...projections.moments import Moment, as_of
+from ...projections.moments import Moment, as_of, position_at
 from ...projections.record import Record
 from ...projections.records import record_of, to_json, to_markdown
+from ...projections.site.snapshot import Snapshot
+from ...projections.site.standalone import batch_html, debate_html
 from ..home import Home
+
+ExportFormat = Literal["markdown", "json", "html"]
 
 
 def get_record(
@@ -33,28 +37,38 @@ def get_batch_record(
 def export(
     home: Home,
     debate_id: str,
-    format: Literal["markdown", "json"] = "markdown",
+    format: ExportFormat = "markdown",
     *,
     private: bool = False,
     at: Moment | None = None,
 ) -> str:
+    if _known(format) == "html":
+        return debate_html(_snapshot(home, private, at), debate_id)
     record = get_record(home, debate_id, private=private, at=at)
-    return to_json(record).decode() if _is_json(format) else to_markdown(record)
+    return to_json(record).decode() if format == "json" else to_markdown(record)
 
 
 def export_batch(
     home: Home,
     batch: str,
-    format: Literal["markdown", "json"] = "markdown",
+    format: ExportFormat = "markdown",
     *,
     private: bool = False,
     at: Moment | None = None,
 ) -> str:
+    if _known(format) == "html":
+        snapshot = _snapshot(home, private, at)
+        return batch_html(snapshot, find_batch(home.log, batch, as_of(home.log, at)))
     record = get_batch_record(home, batch, private=private, at=at)
-    return to_json(record).decode() if _is_json(format) else batch_markdown(record)
+    return to_json(record).decode() if format == "json" else batch_markdown(record)
 
 
-def _is_json(format: str) -> bool:
-    if format not in ("markdown", "json"):
-        raise Refused(f"There is no export format {format!r}. Choose markdown or json.")
-    return format == "json"
+def _known(format: str) -> str:
+    if format not in get_args(ExportFormat):
+        raise Refused(f"There is no export format {format!r}. Choose markdown, json or html.")
+    return format
+
+
+def _snapshot(home: Home, private: bool, at: Moment | None) -> Snapshot:
+    size = home.log.size if at is None else position_at(home.log, at)
+    return Snapshot(home.log, size, home.index.rows, private=private)

@@ -1,8 +1,12 @@
-"""Writes the public files into a folder that any static host can serve."""
+"""Writes the whole site into a folder that any static host can serve."""
 
+import hashlib
+import os
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 from msgspec import Struct
 
@@ -13,45 +17,88 @@ from ...domain.withholding import CHANGES_WHAT_IS_PUBLIC
 from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.log import Log
 from ...log.notes import BadNote
-from ...log.sealer import key_in_force
-from ...projections import publication
-from ...projections.publication import CHECKPOINT, FOLDERS, KEY, MANIFEST
+from ...projections.publication import (
+    CHECKPOINT,
+    FOLDERS,
+    KEY,
+    MANIFEST,
+    Manifest,
+    PublishedLog,
+    build,
+    manifest,
+)
+from ...projections.site.contents import Contents
+from ...projections.site.page import INDEX, Page
+from ...projections.site.panel import audio_path, voiced
+from ...projections.site.snapshot import Snapshot
 from ..home import Home
+from .describe_site import describe_site
 
 
 class Published(Struct, frozen=True, kw_only=True):
     folder: str
+    front_page: str  # a file: address
     size: int
     debates: int
     files: int
+    written: int
+    removed: int
+    lacking_audio: list[str]  # episodes whose pages offer sound that this home has lost
     key: str
 
 
 def publish(home: Home, folder: str | PathLike[str]) -> Published:
     root, log = Path(folder).expanduser(), home.log
+    name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
+    ledger = home.ledgers / name
     with FileLock(home.path / "publish.lock"):
         _refuse_other_content(root, log, home.path)
+        describe_site(home)
         while True:
-            published = _write(home, root, home.sealer.seal())
+            published = _write(home, root, ledger, home.sealer.seal())
             # The gate applies today's hides, and the published log must hold each one applied.
             if not any(log.entries(published.size, of=CHANGES_WHAT_IS_PUBLIC)):
                 return published
+            ledger.unlink()
 
 
-def _write(home: Home, root: Path, checkpoint: Checkpoint) -> Published:
-    log, size, site = home.log, checkpoint.size, SiteFolder(root, FOLDERS)
-    key, rows = str(key_in_force(log, size)), home.index.rows(size)
-    site.write(KEY, [f"{key}\n".encode()])  # first, since it marks the folder as ours
-    for path, pieces in publication.log_files(log, checkpoint):
-        site.write(path, pieces)
-    for path, data in publication.projected_files(log, rows, size):
-        site.write(path, [data])
-    site.write(MANIFEST, [publication.manifest([*site.written, CHECKPOINT])])
-    site.write(CHECKPOINT, [checkpoint.note.encode()])  # last, so that all it covers is there
-    site.remove_the_rest()
+def _write(home: Home, root: Path, ledger: Path, checkpoint: Checkpoint) -> Published:
+    snapshot = Snapshot(home.log, checkpoint.size, home.index.rows)
+    *log_files, signed = PublishedLog(snapshot, checkpoint)
+    sounds = [(row, home.audio.file(row.id)) for row in voiced(snapshot)]
+    audio = [Page(audio_path(r.id), f.read_bytes, r.position) for r, f in sounds if f.exists()]
+    # The checkpoint is last, so that all it covers is there.
+    pages = {page.file: page for page in (*log_files, *audio, *Contents(snapshot), signed)}
+    site = SiteFolder(root, ledger, _listed(root))
+    site.refuse_taken([MANIFEST, *pages])
+    # Claimed before they are written, so that a run that dies leaves no file unowned.
+    site.update(MANIFEST, partial(manifest, {*site.ours, *pages} - {MANIFEST}))
+    shared = build(), str(snapshot.key), snapshot.frame
+    for path, page in pages.items():
+        stamp = msgspec.msgpack.encode((shared, page.stamp))
+        digest = "" if page.stamp is None else hashlib.blake2b(stamp, digest_size=12).hexdigest()
+        site.update(path, page.render, digest)
+    if removed := site.remove_all_but({MANIFEST, *pages}):
+        site.update(MANIFEST, partial(manifest, pages))
+    site.save_ledger()
     return Published(
-        folder=str(root), size=size, debates=len(rows), files=len(site.written), key=key
+        folder=str(root),
+        front_page=(root.resolve() / INDEX).as_uri(),
+        size=checkpoint.size,
+        debates=len(snapshot.rows),
+        files=len(pages) + 1,
+        written=site.written,
+        removed=removed,
+        lacking_audio=[row.id for row, file in sounds if not file.exists()],
+        key=str(snapshot.key),
     )
+
+
+def _listed(root: Path) -> list[str]:
+    try:
+        return [MANIFEST, *msgspec.json.decode((root / MANIFEST).read_bytes(), type=Manifest).files]
+    except (OSError, ValueError, RecursionError):
+        return []
 
 
 def _refuse_other_content(root: Path, log: Log, home: Path) -> None:
@@ -59,7 +106,8 @@ def _refuse_other_content(root: Path, log: Log, home: Path) -> None:
         raise Refused(
             f"{root} holds the home, with its key and private texts. Name another folder."
         )
-    if private := next(root.rglob(log.path.name), None):
+    if folder := next((at for at, _, files in os.walk(root) if log.path.name in files), None):
+        private = Path(folder, log.path.name)
         raise Refused(f"{private} holds private text, and would be served. Name another folder.")
     if (root / CHECKPOINT).exists():
         try:
@@ -73,6 +121,6 @@ def _refuse_other_content(root: Path, log: Log, home: Path) -> None:
                 "continue. Keep that folder as evidence, and publish to another."
             )
     elif not (root / KEY).exists():
-        for taken in (root / name for name in (*FOLDERS, MANIFEST)):
+        for taken in (root / name for name in FOLDERS):
             if taken.is_file() or any(each.is_file() for each in taken.rglob("[!.]*")):
-                raise Refused(f"{taken} is not from onrecord, and would be replaced. Move it away.")
+                raise Refused(f"{taken} is not from onrecord, and the site needs it. Move it away.")

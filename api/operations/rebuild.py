@@ -1,5 +1,7 @@
 """Throws the projections away and makes them again from the log."""
 
+import shutil
+
 from msgspec import Struct
 
 from ..home import Home
@@ -13,5 +15,6 @@ class Rebuilt(Struct, frozen=True):
 def rebuild(home: Home) -> Rebuilt:
     home.index.delete()
     home.audio.remove_stale(home.log)
+    shutil.rmtree(home.ledgers, ignore_errors=True)
     debates = len(home.index.rows())
     return Rebuilt(home.log.size, debates)

@@ -68,7 +68,7 @@ def leaderboard(rows: Sequence[Row], batches: Batches, gate: Gate) -> Leaderboar
             by_model.setdefault(debater.model, []).append(debate)
     statuses = Counter(row.status for row in counted if not row.hidden)
     methods = sorted({row.method_label for row in counted if row.status is Status.FINISHED})
-    mixed = [f"This mixes methods: {', '.join(methods)}. Count them apart with --method."]
+    mixed = [f"This mixes methods: {', '.join(methods)}. Filter by method to count them apart."]
     return Leaderboard(
         as_of=max([0, *(row.position for row in rows), *(each.as_of for each in batches.values())]),
         debates={status: statuses[status] for status in Status},

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
@@ -12,8 +13,12 @@ from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.log import Log
 from ...log.notes import BadNote, Verifier
 from ...log.sealer import adopted_keys
-from ..publication import CHECKPOINT, FOLDERS, KEY, MANIFEST, Manifest, projected_files
+from ..publication import CHECKPOINT, FOLDERS, KEY, MANIFEST, Manifest, build
 from ..row import Row
+from ..site.contents import Contents
+from ..site.panel import audio_path, voiced
+from ..site.snapshot import Snapshot
+from ..words import counted
 from . import tree
 from .procedure import check_procedure
 from .report import Audit, Findings
@@ -79,6 +84,7 @@ def _audit(
             _check_projections(files, log, rows, manifest, findings)
             for path in sorted(each for each in listed - files.seen if not each.startswith("log/")):
                 findings.fault("projections", "it does not follow from the log", file=path)
+    _note_other_version(manifest, findings)
 
 
 def _manifest(files: SiteFiles, findings: Findings) -> Manifest:
@@ -96,17 +102,36 @@ def _check_projections(
 ) -> None:
     findings.begin("projections")
     with findings.catching("projections"):
-        for path, expected in projected_files(log, rows, log.size):
+        snapshot = Snapshot(log, log.size, lambda _: rows, is_live=manifest.live)
+        if sounds := [audio_path(row.id) for row in voiced(snapshot)]:
+            files.seen.update(sounds)
+            findings.notes.append(
+                f"The audio of {counted(len(sounds), 'episode')} is not checked: "
+                "the log does not hold it."
+            )
+        for page in Contents(snapshot):
             findings.checked["projections"] += 1
-            found = files.read("projections", path, len(expected) + _SLACK_BYTES)
-            if found not in (None, expected):
-                where = _where(found or b"", expected)
-                findings.fault("projections", f"it differs from a rebuild{where}", file=path)
-    if manifest.onrecord != version("onrecord"):
+            expected = page.render()
+            found = files.read("projections", page.file, len(expected) + _SLACK_BYTES)
+            if found is not None and found != expected:
+                where = (_where if page.file.endswith(".json") else _line)(found, expected)
+                findings.fault("projections", f"it differs from a rebuild{where}", file=page.file)
+
+
+def _note_other_version(manifest: Manifest, findings: Findings) -> None:
+    """A difference still fails, or a site could escape the check by naming another version."""
+    is_other_build = manifest.build not in ("", build()) and not findings.passed("projections")
+    if manifest.onrecord != version("onrecord") or is_other_build:
         findings.notes.append(
-            f"The site says that onrecord {manifest.onrecord[:40]} made it, and this is "
-            f"{version('onrecord')}. Its JSON can be compared only by the same version."
+            f"The site was made by another version: it says onrecord {manifest.onrecord[:40]} "
+            f"(build {manifest.build[:12]}), and this is {version('onrecord')} (build {build()}). "
+            "Pages and JSON can differ for that reason alone, so audit them with that version."
         )
+
+
+def _line(found: bytes, expected: bytes) -> str:
+    pairs = enumerate(zip_longest(found.split(b"\n"), expected.split(b"\n")), 1)
+    return f" at line {next(number for number, (have, want) in pairs if have != want)}"
 
 
 def _where(found: bytes, expected: bytes) -> str:

@@ -40,7 +40,7 @@ def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
     for entries in streams_between(log, 0, size):
         with findings.catching("procedure", entries[-1].position):
             if debate := _Stream(rules.shared, opened, earlier, findings).replay(entries):
-                rows.append(row_of(debate, entries[0].position))
+                rows.append(row_of(debate, entries))
                 imported += [debate.id] * debate.started.is_imported
     for what, ids in {
         "not over, or with a question due": [row.id for row in rows if row.has_work],

@@ -9,6 +9,7 @@ from msgspec import Struct
 from ...domain.panel import state
 from ...domain.panel.events import Series, Trouble
 from ...domain.panel.state import Episode
+from ...domain.texts import TextId
 from ..row import Row
 from .record import Made, made_of
 
@@ -21,6 +22,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     recorded_on: str | None
     host: str | None
     panel: tuple[str, ...]
+    profiles: dict[str, TextId]  # of the host, the panel and the editor
     trouble: Trouble | None
     has_audio: bool
 
@@ -41,6 +43,7 @@ class Totals(Struct, frozen=True):
 
 def summarise(episode: Episode) -> Summary:
     show, recording = episode.state, episode.state.started.recording
+    cast = (show.cast.host, *show.cast.panel) if show.cast else ()
     return Summary(
         series=show.started.series,
         number=show.published.number if show.published else None,
@@ -49,6 +52,7 @@ def summarise(episode: Episode) -> Summary:
         recorded_on=recording.day if recording else None,
         host=show.cast.host if show.cast else None,
         panel=show.cast.panel if show.cast else (),
+        profiles={key: episode.seats[key].profile for key in (*cast, show.started.editor) if key},
         trouble=state.trouble_of(episode),
         has_audio=state.audio_of(episode) is not None,
     )

@@ -45,7 +45,7 @@ def blocks(record: SolutionsRecord) -> Iterator[str]:
         yield say("Figures are each model's own, and nobody has checked them.")
     for solution in posted:
         yield from _solution(record, solution, say)
-    yield from section(f"## {say('Not posted')}", bullets(_not_posted(record, say)))
+    yield from section(f"## {say('Not posted')}", bullets(map(inline, not_posted(record, say))))
 
 
 def _groups(record: SolutionsRecord, say: Wording) -> Iterator[str]:
@@ -103,9 +103,9 @@ def _comment(record: SolutionsRecord, comment: ChoiceShown, say: Wording) -> Ite
             yield say("It seems to be in another language.")
 
 
-def _not_posted(record: SolutionsRecord, say: Wording) -> Iterator[str]:
+def not_posted(record: SolutionsRecord, say: Wording) -> Iterator[str]:
     for solution in record.solutions:
-        name = inline(record.name(solution.model))
+        name = record.name(solution.model)
         if solution.not_posted:
             why = say(solution.not_posted.explanation)
             yield say("The solution by {name}: {why}.", name=name, why=why)

@@ -1,33 +1,9 @@
-import threading
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from support.answers import solution
 from support.forgery import check_named, failures
 from support.provider import error
-
-
-@contextmanager
-def served(folder, redirect_to=None):
-    class Handler(SimpleHTTPRequestHandler):
-        def do_GET(self):
-            if not redirect_to:
-                return super().do_GET()
-            self.send_response(302)
-            self.send_header("Location", redirect_to + self.path)
-            return self.end_headers()
-
-        def log_message(self, *args):
-            requests.append(self.path)
-
-    requests = []
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", requests
-        server.shutdown()
+from support.web import served
 
 
 def test_a_stranger_audits_a_site_from_its_address(site, tmp_path):

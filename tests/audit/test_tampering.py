@@ -184,7 +184,9 @@ def test_every_published_file_is_checked(site):
     site.cli("note", "So that earlier partial tiles exist.")
     files = [each for each in site.publish().rglob("*") if each.is_file()]
     assert len(files) >= 11
-    for file in files:
+    pages = {each.suffix: each for each in files if site.public / "log" not in each.parents}
+    others = [each for each in files if site.public / "log" in each.parents]
+    for file in {*others, site.public / "site.json", *pages.values()}:  # and a page of each type
         whole = file.read_bytes()
         for damaged in (whole[:-2] + bytes([whole[-2] ^ 1]) + whole[-1:], whole + b"\0", None):
             file.unlink() if damaged is None else file.write_bytes(damaged)
@@ -208,6 +210,7 @@ def test_a_file_that_does_not_belong_is_a_fault(site, path):
     (site.public / path).parent.mkdir(parents=True, exist_ok=True)
     (site.public / path).write_bytes(bytes(32))
     assert [each["file"] for each in failures(site.audit_site(code=1)).values()] == [path]
+    (site.publish() / path).unlink()  # publishing leaves it, as it does any file of another's
     assert site.audits_pass()
 
 

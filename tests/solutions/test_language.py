@@ -1,6 +1,7 @@
 """The issues and their languages here are model-written and model-labelled."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -122,13 +123,18 @@ def test_every_portuguese_prompt_is_portuguese_with_the_same_slots(name):
         assert len(template) < 40 or guess_language(template) == "pt"
 
 
-def test_every_phrase_of_an_export_has_its_portuguese():
+def test_every_phrase_of_an_export_or_a_page_has_its_portuguese():
     said = {"and", UNCHECKED, *HEADINGS.values(), *COUNTS.values(), *KINDS, *Status}
     said |= {each.explanation for kind in (Unposted, Uncounted, LinkVerdict) for each in kind}
     for file in (Path(__file__).parents[2] / "projections").rglob("*.py"):
         calls = (n for n in ast.walk(ast.parse(file.read_text())) if isinstance(n, ast.Call))
         firsts = (call.args[0] for call in calls if getattr(call.func, "id", "") == "say")
         said |= {first.value for first in firsts if isinstance(first, ast.Constant)}
+    site = Path(__file__).parents[2] / "projections/site"
+    templates = [*site.glob("templates/*.html"), site / "templates/solutions/debate.html"]
+    source = "".join(file.read_text() for file in templates)
+    said |= set(re.findall(r'say\("([^"]+)"', source))
+    said |= set(re.findall(r'say\("[^"]+" if [^()]+ else "([^"]+)"', source))
     assert said | {"strongest", "weakest"} == set(catalogue("pt"))
 
 

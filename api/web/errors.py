@@ -1,0 +1,49 @@
+"""Errors, as a page for people and as JSON under `/api`."""
+
+import logging
+from http import HTTPStatus
+
+from litestar import Response
+from litestar.exceptions import HTTPException, ValidationException
+from msgspec import Struct
+
+from ...domain.errors import Refused
+from ...log.database import StorageFailed
+from ...projections.site.frame import framed
+from .pages import path_of, site_of
+from .responses import AnyRequest
+
+
+class Problem(Struct, frozen=True):
+    status_code: int
+    detail: str
+
+
+def explain(request: AnyRequest, error: Exception) -> Response[Problem | bytes]:
+    problem, path = _problem(error), path_of(request)
+    status = HTTPStatus(problem.status_code)
+    headers = error.headers if isinstance(error, HTTPException) else None
+    # After a fault of our own, a page may not render either.
+    if path.startswith("api/") or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return Response(problem, status_code=status, headers=headers, media_type="application/json")
+    context = {
+        "status": status.value,
+        "title": status.phrase.capitalize(),
+        "detail": problem.detail,
+    }
+    page = framed(site_of(request).snapshot(), path, "error.html", **context)
+    return Response(page, status_code=status, headers=headers, media_type="text/html")
+
+
+def _problem(error: Exception) -> Problem:
+    if isinstance(error, ValidationException) and isinstance(error.extra, list):
+        return Problem(400, " ".join(f"{each['key']}: {each['message']}." for each in error.extra))
+    if isinstance(error, HTTPException) and error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
+        return Problem(error.status_code, error.detail)
+    if isinstance(error, Refused) and not isinstance(error, StorageFailed):
+        return Problem(400, str(error))
+    # Its words may name a file, so only the operator gets them.
+    logging.getLogger("onrecord").error("A request failed.", exc_info=error)
+    if isinstance(error, StorageFailed):
+        return Problem(503, "The log cannot be read just now.")
+    return Problem(500, "The server failed. Its operator can see why.")

@@ -1,0 +1,95 @@
+"""The site as the log stands now. Pages are kept until the log grows, so a hide ends them all."""
+
+import threading
+from collections import OrderedDict
+
+from ...log.checkpoints import Checkpoint
+from ...projections.publication import MANIFEST, PublishedLog, manifest
+from ...projections.site.contents import Contents
+from ...projections.site.page import Page
+from ...projections.site.snapshot import Snapshot
+from ..home import Home
+from .responses import Body, body_of
+
+_MOST_KEPT_BYTES = 128_000_000
+_MOST_MOMENTS = 4
+
+
+class Edition:
+    """Whatever has been worked out at one size of the log."""
+
+    def __init__(self, home: Home, size: int) -> None:
+        self.size = size
+        self.kept: dict[tuple[str, int | None], Body] = {}
+        self.now = Contents(Snapshot(home.log, size, home.index.rows, is_live=True))
+        self._home = home
+        self._kept_bytes = 0
+        self._past: OrderedDict[int, Contents] = OrderedDict()
+        self._signed: tuple[int, dict[str, Page]] = 0, {}
+        self._lock = threading.Lock()
+
+    def body(self, path: str, at: int | None) -> Body | None:
+        if path == MANIFEST or path.startswith("log/"):
+            return self._signed_file(path)
+        if (body := self.kept.get((path, at))) is None:
+            if (page := self._contents(at).find(path)) is None:
+                return None
+            self._keep((path, at), body := body_of(page.file, page.render()))
+        return body
+
+    def _contents(self, at: int | None) -> Contents:
+        if at is None:
+            return self.now
+        with self._lock:
+            if at not in self._past:
+                log, rows = self._home.log, self._home.index.rows
+                self._past[at] = Contents(Snapshot(log, at, rows, is_live=True, is_past=True))
+                if len(self._past) > _MOST_MOMENTS:
+                    self._past.popitem(last=False)
+            return self._past[at]
+
+    def _keep(self, key: tuple[str, int | None], body: Body) -> None:
+        with self._lock:
+            self._kept_bytes += len(body.data)
+            if self._kept_bytes > _MOST_KEPT_BYTES:
+                self.kept.clear()
+                self._kept_bytes = len(body.data)
+            self.kept[key] = body
+
+    def _signed_file(self, path: str) -> Body | None:
+        """Never kept: signing changes these, and leaves the log's size as it was."""
+        if (seal := self._home.log.seals.last()) is None:
+            return None
+        files = self._signed_files(seal.checkpoint())
+        if path == MANIFEST:
+            paths = [*files, *(page.file for page in self.now)]
+            return body_of(path, manifest(paths, is_live=True))
+        return body_of(path, files[path].render()) if path in files else None
+
+    def _signed_files(self, checkpoint: Checkpoint) -> dict[str, Page]:
+        size, files = self._signed
+        if size != checkpoint.size:
+            # With no rows, since they only tell `publish` what it can skip.
+            snapshot = Snapshot(self._home.log, checkpoint.size, lambda _: ())
+            files = {page.path: page for page in PublishedLog(snapshot, checkpoint)}
+            self._signed = checkpoint.size, files
+        return files
+
+
+class LiveSite:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.is_closing = False
+        self._log = home.log
+        self._edition = Edition(home, self._log.size)
+
+    def edition(self) -> Edition:
+        """Asks the log each time, since any process may have appended to it."""
+        edition = self._edition
+        if (size := self._log.size) != edition.size:
+            edition = self._edition = Edition(self.home, size)
+        return edition
+
+    def snapshot(self) -> Snapshot:
+        """For routes that render a page of their own in the site's frame."""
+        return self.edition().now.snapshot

@@ -1,0 +1,47 @@
+"""Every path that no other route takes is a file of the site."""
+
+from urllib.parse import parse_qs, quote, unquote
+
+from anyio import to_thread
+from litestar import HttpMethod, Response, route
+from litestar.exceptions import NotFoundException
+
+from ...projections.moments import position_at
+from ...projections.site.page import INDEX, is_folder
+from .live_site import Edition, LiveSite
+from .responses import AnyRequest, respond
+
+
+def site_of(request: AnyRequest) -> LiveSite:
+    return request.app.state["site"]
+
+
+def path_of(request: AnyRequest) -> str:
+    """Litestar's own path has lost its final slash, on which relative links depend."""
+    return unquote(request.scope["raw_path"].decode(errors="replace"))[1:]
+
+
+@route(
+    ["/", "/{rest:path}"], http_method=[HttpMethod.GET, HttpMethod.HEAD], include_in_schema=False
+)
+async def site_file(request: AnyRequest) -> Response[bytes]:
+    edition, path = site_of(request).edition(), path_of(request)
+    if not request.scope["query_string"] and (body := edition.kept.get((path, None))):
+        return respond(request, body)
+    return await to_thread.run_sync(_rendered, request, edition, path)
+
+
+def _rendered(request: AnyRequest, edition: Edition, path: str) -> Response[bytes]:
+    query = request.scope["query_string"].decode(errors="replace")
+    moment = parse_qs(query).get("at")
+    at = position_at(site_of(request).home.log, moment[0]) if moment else None
+    if is_folder(folder := path.removesuffix(INDEX)):
+        path = folder
+    if body := edition.body(path, at):
+        return respond(request, body)
+    if not is_folder(path) and edition.body(f"{path}/", at):
+        # Relative, so that it holds behind a proxy that adds a prefix.
+        target = f"./{quote(path.rpartition('/')[2])}/" + ("" if at is None else f"?at={at}")
+        return Response(b"", status_code=308, headers={"location": target})
+    then = "" if at is None else f" as of position {at}"
+    raise NotFoundException(f"There is no such page{then}.")

@@ -1,0 +1,53 @@
+"""A debate's own files: its page, where each post came from, and its JSON."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ...domain.errors import Refused
+from ..history import load
+from ..records import record_of, to_json
+from .format_pages import colours_of
+from .formats import FORMAT_PAGES
+from .frame import page
+from .page import Page
+from .provenance import Provenance
+from .snapshot import Snapshot
+
+
+def debate_pages(snapshot: Snapshot, debate_id: str, position: int | None = None) -> Iterator[Page]:
+    base, context = f"debates/{debate_id}/", partial(debate_context, snapshot, debate_id)
+    yield page(snapshot, base, "debate.html", context, position)
+    yield page(snapshot, f"{base}record/", "provenance.html", context, position)
+    yield Page(f"{base}debate.json", partial(_json, snapshot, debate_id), position)
+
+
+def has_debate(snapshot: Snapshot, debate_id: str) -> bool:
+    try:
+        return load(snapshot.log, debate_id, snapshot.size).debate.id == debate_id
+    except Refused:
+        return False
+
+
+def debate_context(snapshot: Snapshot, debate_id: str) -> dict[str, Any]:
+    history = load(snapshot.log, debate_id, snapshot.size)
+    record = record_of(history, snapshot.quoting)
+    pages = FORMAT_PAGES[record.format]
+    return {
+        "record": record,
+        "format": pages,
+        "language": record.language,
+        "cast": {each.model: each for each in record.models},
+        "colours": colours_of(each.model for each in record.models),
+        "positions": [entry.position for entry in history.entries],
+        "is_over": history.debate.ended is not None,
+        "provenance": Provenance(history, record, snapshot.quoting),
+        "prefix": "",  # of its anchors, where one file holds several debates
+        "kicker": pages.title,
+        "dated": record.started_at,
+        **pages.debate_context(snapshot, record),
+    }
+
+
+def _json(snapshot: Snapshot, debate_id: str) -> bytes:
+    return to_json(record_of(load(snapshot.log, debate_id, snapshot.size), snapshot.gate))

@@ -1,0 +1,111 @@
+"""What a format must provide to have pages. Its templates are in a folder of its name."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ..batches import Batches
+from ..row import Row
+from .page import Page
+from .snapshot import Snapshot
+
+_COLOURS = 12
+
+
+class Scope(Struct, frozen=True):
+    """The debates that one scoreboard is over."""
+
+    path: str
+    label: str
+    rows: Sequence[Row]
+    batches: Batches
+
+
+class Share(NamedTuple):
+    """What one debate adds to one number on a scoreboard."""
+
+    model: str
+    measure: str
+    figure: str
+    anchor: str  # of the post on the debate's page
+
+
+class View(NamedTuple):
+    path: str
+    template: str
+    context: Callable[[], Mapping[str, Any]]
+    stamp: object = None
+
+
+def colours_of(speakers: Iterable[str]) -> dict[str, str]:
+    """A class of the stylesheet for each."""
+    return {key: f"s{n % _COLOURS}" for n, key in enumerate(dict.fromkeys(speakers))}
+
+
+class FormatPages:
+    name: str
+    title: str
+    blurb: str
+    board: str | None = None  # the name of its scoreboard, if it has one
+    other_tabs: Sequence[tuple[str, str]] = ()  # labels and paths
+    other_feeds: Sequence[tuple[str, str]] = ()
+    series_facets: Sequence[str] = ()  # each value has a list, even if it is the only one
+
+    def teaser(self, snapshot: Snapshot, row: Row) -> str:
+        """Who took part and how it ended, for lists and feeds."""
+        raise NotImplementedError
+
+    def kicker(self, snapshot: Snapshot, row: Row) -> str:
+        """What stands above its title in lists."""
+        return self.title
+
+    def date(self, snapshot: Snapshot, row: Row) -> int | str:
+        """In microseconds, or as a day."""
+        return row.started_at
+
+    def appearances(self, snapshot: Snapshot, row: Row) -> Sequence[str]:
+        """The models on whose pages it is listed."""
+        return row.models
+
+    def debate_context(self, snapshot: Snapshot, record: Any) -> Mapping[str, Any]:
+        """Its `description`, its `sections` as anchors and labels, and what its macros need."""
+        raise NotImplementedError
+
+    def facets(self, snapshot: Snapshot, row: Row) -> Mapping[str, str]:
+        """What its lists and scoreboards can be filtered by."""
+        return {"language": row.language, "method": f"{row.method}-v{row.method_version}"}
+
+    def board_context(self, snapshot: Snapshot, scope: Scope) -> Mapping[str, Any]:
+        """What `board.html` needs."""
+        return {}
+
+    def shares(self, snapshot: Snapshot, row: Row) -> Iterable[Share]:
+        """Each model's part in a debate that counts."""
+        return ()
+
+    def totals(self, snapshot: Snapshot, row: Row) -> Mapping[str, int]:
+        """What a debate that counts adds to the overall numbers."""
+        return {}
+
+    def measures(self, snapshot: Snapshot, models: Sequence[str]) -> Mapping[str, str]:
+        """The heading of each measure that `shares` can name."""
+        return {}
+
+    def other_views(self, snapshot: Snapshot, rows: Sequence[Row]) -> Iterable[View]:
+        """Pages that only this format has, under its own name."""
+        return ()
+
+    def other_files(self, snapshot: Snapshot) -> Iterable[Page]:
+        """The same, for what is not HTML."""
+        return ()
+
+    @property
+    def board_path(self) -> str:
+        return f"{self.name}/{self.board}/"
+
+    @property
+    def tabs(self) -> list[tuple[str, str]]:
+        board = [(self.board.capitalize(), self.board_path)] if self.board else []
+        how = ("How it works", f"{self.name}/how/")
+        return [("Debates", f"{self.name}/"), *board, *self.other_tabs, how]

@@ -1,0 +1,114 @@
+"""The log at one position, with what many pages need from it worked out once."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import msgspec
+
+from ...domain.amendments import Hidden, Redacted, Unhidden
+from ...domain.events import ROSTER, Entry, KeyAdopted, ModelSeated, SiteDescribed
+from ...domain.models import Model
+from ...domain.texts import TextId
+from ...log.log import Log
+from ...log.notes import Verifier
+from ...log.sealer import key_in_force
+from ..batches import Batch, batches_of
+from ..gate import Gate
+from ..history import is_debate
+from ..row import Row
+from .identity import Identity, identity_of
+from .quoting import QuotingGate
+
+T = TypeVar("T")
+
+
+class Snapshot:
+    """Its gates remember what they have read, so make a new one whenever the log has grown."""
+
+    def __init__(
+        self,
+        log: Log,
+        size: int,
+        rows: Callable[[int], Sequence[Row]],
+        *,
+        is_live: bool = False,
+        is_past: bool = False,
+        private: bool = False,
+    ) -> None:
+        self.log = log
+        self.size = size
+        self.is_live = is_live  # under `serve`
+        self.is_past = is_past
+        self.gate = Gate(log, private=private)
+        self.quoting = QuotingGate(log, private=private)
+        self._rows = rows
+        self._titles: dict[str, str | None] = {}
+        self._profiles: dict[TextId, Model | None] = {}
+        self._summaries: dict[str, Any] = {}
+
+    @cached_property
+    def rows(self) -> Sequence[Row]:
+        """Only pages that span debates read these, so a debate's page costs the same in any log."""
+        return self._rows(self.size)
+
+    @cached_property
+    def by_id(self) -> dict[str, Row]:
+        return {row.id: row for row in self.rows}
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.log, self.gate, None if self.is_past else self.size)
+
+    @cached_property
+    def key(self) -> Verifier | None:
+        return key_in_force(self.log, None if self.is_past else self.size)
+
+    @cached_property
+    def batches(self) -> dict[str, Batch]:
+        return batches_of(self.log, self.gate, self.size)
+
+    @cached_property
+    def seatings(self) -> dict[str, list[Entry[ModelSeated]]]:
+        found: dict[str, list[Any]] = {}
+        for entry in self.stream(ROSTER):
+            if isinstance(entry.event, ModelSeated):
+                found.setdefault(entry.event.model, []).append(entry)
+        return found
+
+    @cached_property
+    def frame(self) -> int:
+        """The last position that may have changed every page."""
+        kinds = (SiteDescribed, KeyAdopted, Hidden, Unhidden, Redacted)
+        entries = self.log.entries(up_to=self.size, of=kinds)
+        return max((each.position for each in entries if not is_debate(each.stream)), default=0)
+
+    def stream(self, name: str) -> list[Entry]:
+        return [entry for entry in self.log.stream(name) if entry.position <= self.size]
+
+    def rows_of(self, format_name: str) -> list[Row]:
+        return [row for row in self.rows if row.format == format_name]
+
+    def title(self, row: Row) -> str | None:
+        if row.id not in self._titles:
+            self._titles[row.id] = self.gate.text(row.title)
+        return self._titles[row.id]
+
+    def summary(self, row: Row, kind: type[T]) -> T:
+        if row.id not in self._summaries:
+            self._summaries[row.id] = msgspec.json.decode(row.summary, type=kind)
+        return self._summaries[row.id]
+
+    def profile(self, text: TextId) -> Model | None:
+        if text not in self._profiles:
+            self._profiles[text] = self.gate.json(text, Model)
+        return self._profiles[text]
+
+    def latest_profile(self, model: str) -> Model | None:
+        seatings = self.seatings.get(model)
+        return self.profile(seatings[-1].event.seat.profile) if seatings else None
+
+    def name(self, model: str, profile: TextId | None = None) -> str:
+        """As that profile has it, or else as the model was last seated."""
+        described = self.profile(profile) if profile else self.latest_profile(model)
+        return described.name if described else model

@@ -1,0 +1,49 @@
+"""A debate or a batch as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from hashlib import sha256
+from typing import Any
+
+from markupsafe import Markup
+
+from ..batches import Batch
+from .assets import ASSETS
+from .batches import batch_context
+from .debates import debate_context
+from .frame import framed
+from .snapshot import Snapshot
+
+
+def debate_html(snapshot: Snapshot, debate_id: str) -> str:
+    context = debate_context(snapshot, debate_id)
+    title, language = context["record"].title, context["language"]
+    part = _part(snapshot, "exported_debate.html", context)
+    return _document(snapshot, title, language, [part])
+
+
+def batch_html(snapshot: Snapshot, batch: Batch) -> str:
+    rows = [row for row in snapshot.rows if row.batch == batch.id]
+    parts = [_part(snapshot, "batch_body.html", batch_context(snapshot, batch, rows))]
+    for row in rows:
+        context = debate_context(snapshot, row.id) | {"prefix": f"{row.id}-"}
+        parts.append(_part(snapshot, "exported_debate.html", context))
+    return _document(snapshot, batch.name or batch.id, "en", parts)
+
+
+def _part(snapshot: Snapshot, template: str, context: dict[str, Any]) -> Markup:
+    return Markup(framed(snapshot, "", template, standalone=True, **context).decode())
+
+
+def _document(snapshot: Snapshot, title: str | None, language: str, parts: list[Markup]) -> str:
+    style = (ASSETS / "site.css").read_text("utf-8")
+    digest = b64encode(sha256(style.encode()).digest()).decode()
+    return framed(
+        snapshot,
+        "",
+        "exported.html",
+        title=title,
+        language=language,
+        parts=parts,
+        style=Markup(style),
+        policy=f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'",
+    ).decode()

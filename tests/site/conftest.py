@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from support.outside import lacking
+from support.provider import Provider
+from support.showcase import fill
+from support.site import KEY, Site
+
+
+@pytest.fixture(scope="session")
+def full_site(tmp_path_factory):
+    """Published, and shared by many tests: copy it before changing it."""
+    provider = Provider()
+    site = Site(tmp_path_factory.mktemp("full") / "home", provider)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENROUTER_API_KEY", KEY)
+        patch.setenv("NO_PROXY", "127.0.0.1")
+        fill(site)
+    provider.close()
+    site.publish()
+    return site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or lacking("chromium")
+    with sync_playwright() as playwright:
+        # Only loopback resolves, whatever the browser itself would like to fetch.
+        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[rules, "--no-proxy-server"])
+
+
+@pytest.fixture
+def page(browser):
+    """Fails if a script throws, or a page breaks its own content security policy."""
+    page, complaints = browser.new_page(), []
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("console", lambda said: "Security Policy" in said.text and complaints.append(said.text))
+    yield page
+    page.context.close()
+    assert complaints == []
