@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from ..domain.errors import Refused
 from ..domain.events import LABEL_PATTERN
+from ..domain.links import LinkVerdict, verdict_on_sight
 from ..domain.models import Effort, Model, RouteName
 from ..domain.typed import checked
 
@@ -40,6 +41,7 @@ class Site(Struct, frozen=True):
 class Limits(Struct, frozen=True):
     daily_budget_usd: Annotated[float, Meta(ge=0)] | None = None
     max_wait_s: Annotated[float, Meta(ge=0, le=604_800)] = 600
+    fetch_timeout_s: Annotated[float, Meta(gt=0, le=600)] = 15
 
 
 class SolutionsSettings(Struct, frozen=True):
@@ -52,8 +54,11 @@ class PanelSettings(Struct, frozen=True):
     editor: str | None = None
     models: tuple[str, ...] | None = None
     voices: tuple[str, ...] = ()
-    feeds: tuple[str, ...] = ()
+    feeds: Annotated[tuple[str, ...], Meta(max_length=50)] = ()
+    search: bool = False
+    browser: str | None = None
     wire_feed: str | None = None
+    wire_min_words: Annotated[int, Meta(ge=0, le=10_000)] = 80
 
 
 class Settings(Struct, frozen=True):
@@ -110,6 +115,9 @@ def _settings(document: dict[str, Any]) -> Settings:
         _section(PanelSettings, document.get("panel", {}), "panel"),
         {key: _model(key, table) for key, table in roster.items()},
     )
+    for feed in filter(None, (*settings.panel.feeds, settings.panel.wire_feed)):
+        if verdict_on_sight(feed) not in (None, LinkVerdict.WITHHELD):
+            raise Refused(f"[panel]: the feed {feed!r} is no link that begins with https://.")
     solutions = settings.solutions
     for where, keys in {
         "[solutions] models": solutions.models or (),

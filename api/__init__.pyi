@@ -52,6 +52,10 @@ from .operations.resume import resume_all as resume_all
 from .operations.run_arena import rejudge as rejudge
 from .operations.run_arena import run_arena as run_arena
 from .operations.run_arena import run_matrix as run_matrix
+from .operations.run_desk import estimate_daily as estimate_daily
+from .operations.run_desk import estimate_wire as estimate_wire
+from .operations.run_desk import run_daily as run_daily
+from .operations.run_desk import run_wire as run_wire
 from .operations.run_panel import estimate_panel as estimate_panel
 from .operations.run_panel import run_panel as run_panel
 from .operations.run_solutions import run_batch as run_batch

@@ -4,7 +4,7 @@ from typing import Any, Union
 
 import msgspec
 
-from . import amendments, batches, embargo, events, links
+from . import amendments, batches, embargo, events, links, observations
 from .events import Entry
 from .formats import FORMATS
 from .limits import EVENT_BYTES
@@ -36,6 +36,7 @@ _types: tuple[Any, ...] = (
     embargo.Released,
     embargo.Published,
     links.LinkChecked,
+    *observations.OBSERVATIONS,
     batches.BatchPlanned,
     batches.BatchCounted,
     amendments.Noted,

@@ -48,6 +48,7 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
     corrections: int = 0  # of readings
     screened: frozenset[TextId] = frozenset()
     amended_at: int = 0  # the position of its latest hide, redaction or new reading
+    resumed_at: int = 0  # a position too
     refused_temperature: frozenset[str] = frozenset()
 
     @property

@@ -15,3 +15,4 @@ class Released(Ordered, frozen=True, kw_only=True, tag="debate.released.v1"):
 class Published(Event, frozen=True, tag="debate.published.v1"):
     series: Label
     number: int
+    cleared: tuple[TextId, ...] = ()  # written from a publisher's text, and checked against it

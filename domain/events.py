@@ -143,6 +143,7 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     format: ClassVar[str]
     is_embargoed: ClassVar[bool] = False  # its words are private until it is published
     quoting_steps: ClassVar[tuple[str, ...]] = ()  # their raw answers may repeat any earlier words
+    evidence_steps: ClassVar[tuple[str, ...]] = ()  # their answers may repeat a publisher's text
 
     number: int  # counts debates of all formats, with no gaps
     edition: int  # of the procedure, the reader and the screen
@@ -165,6 +166,10 @@ class DebateStarted(Event, frozen=True, kw_only=True):
     def is_imported(self) -> bool:
         """Made elsewhere, so no procedure led to its words."""
         return False
+
+    @property
+    def private_texts(self) -> tuple[TextId, ...]:
+        return ()
 
 
 class Question(Value, frozen=True):

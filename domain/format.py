@@ -10,6 +10,7 @@ from .events import DebateStarted, Entry, Event, Finished, Ordered, Question
 from .inquiries import Policy
 from .links import CheckLink
 from .methods import Blueprint
+from .observations import Look
 from .prompts import Part, Templates
 from .reader import Reader
 from .readings import Reading
@@ -28,7 +29,7 @@ class Decision(Struct, frozen=True):
 
 FINISH = Decision("finish", Finished)
 
-Wanted = Question | Decision | CheckLink
+Wanted = Question | Decision | CheckLink | Look
 
 
 class Foreseen(Struct, frozen=True):

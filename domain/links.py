@@ -25,6 +25,8 @@ class LinkVerdict(StrEnum):
     TOO_LARGE = "too_large"
     UNREACHABLE = "unreachable"
     ERROR = "error_status"
+    MOVED = "moved"
+    NOT_A_FEED = "not_a_feed"
 
     @property
     def explanation(self) -> str:
@@ -42,6 +44,8 @@ _EXPLANATIONS = {
     LinkVerdict.TOO_LARGE: "it is over the limit of 8 MB",
     LinkVerdict.UNREACHABLE: "it could not be reached",
     LinkVerdict.ERROR: "its server gave an error, or only redirects",
+    LinkVerdict.MOVED: "it redirects, and only one request is made: set its new address",
+    LinkVerdict.NOT_A_FEED: "it is not RSS or Atom that can be read",
 }
 
 

@@ -38,6 +38,11 @@ def most_cost(model: Model, prompt_bytes: int, max_tokens: int) -> int:
     return model.cost(prompt_bytes // _BYTES_PER_TOKEN, max_tokens) or 0
 
 
+def search_allowance(model: Model) -> int:
+    """For a search's fees and the tokens of its results. It is a guess, and no quoted price."""
+    return 100_000_000 + (model.cost(30_000, 0) or 0)
+
+
 def priced(reply: Reply, model: Model, prompt_bytes: int, reserved: int) -> Reply:
     """Fills in the cost where the provider named none."""
     usage = reply.usage

@@ -15,6 +15,7 @@ from .models import Model
 from .reader import as_list, as_object
 from .replies import Reply
 
+WEB_SEARCH = "openrouter:web_search"
 _ROOM = {
     "max_tokens",
     "max_completion_tokens",
@@ -28,6 +29,7 @@ class Sampling(Struct, frozen=True, kw_only=True):
     max_tokens: int
     temperature: float | None  # None leaves sampling to the host
     schema: Mapping[str, Any] | None  # for routes whose models need their answers constrained
+    searches: bool = False
 
 
 def sampling_for(debate: Debate, question: Question, model: Model) -> Sampling:
@@ -41,6 +43,7 @@ def sampling_for(debate: Debate, question: Question, model: Model) -> Sampling:
         max_tokens=model.max_tokens or policy.max_tokens,
         temperature=usual if model.temperature is None else model.temperature,
         schema=format_of(debate).schema(debate, question),
+        searches=policy.searches,
     )
 
 
@@ -62,6 +65,8 @@ def out_of_line(parameters: str, sampling: Sampling, model: Model) -> str | None
     for name, value in _leaves("", msgspec.json.decode(parameters), schema):
         if name in _ROOM or name == "temperature":
             is_right = value == (sampling.max_tokens if name in _ROOM else sampling.temperature)
+        elif value == WEB_SEARCH:
+            is_right = sampling.searches
         elif name == "model":
             is_right = value == model.model
         elif name == "arguments" and model.args:

@@ -33,6 +33,7 @@ from .format import Decision
 from .formats import FORMATS, format_of
 from .inquiries import Inquiry
 from .links import CheckLink, LinkChecked
+from .observations import Look
 from .texts import TextId
 
 
@@ -42,7 +43,7 @@ class Ask(Struct, frozen=True):
     not_before: int
 
 
-Step = Ask | CheckLink | Decision | Paused
+Step = Ask | CheckLink | Look | Decision | Paused
 _ENDINGS = {Held: Status.HELD, Published: Status.FINISHED, CalledOff: Status.FAILED}
 
 
@@ -114,7 +115,7 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return {"pause": event}
         case Resumed():
             inquiries = {q: inquiry.unblocked() for q, inquiry in debate.inquiries.items()}
-            return {"pause": None, "inquiries": inquiries}
+            return {"pause": None, "inquiries": inquiries, "resumed_at": entry.position}
         case RouteChanged():
             return {"seats": {**debate.seats, event.model: event.seat}}
         case HelperJoined():

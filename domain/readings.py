@@ -33,6 +33,7 @@ class Flaw(StrEnum):
     BAD_GROUPS = "bad_groups"
     OUT_OF_RANGE = "number_out_of_range"
     NO_SUCH_SIDE = "no_such_side"
+    TOO_LONG = "field_too_long"
 
     @property
     def explanation(self) -> str:
@@ -50,6 +51,7 @@ _EXPLANATIONS = {
     Flaw.TOO_DEEP: "it is nested over the limit of 64 levels",
     Flaw.TOO_MANY_OBJECTS: "it is over the limit of 200 objects and tags",
     Flaw.OUT_OF_RANGE: "a number is out of its range",
+    Flaw.TOO_LONG: "a field is far longer than was asked for",
     Flaw.NO_SUCH_SIDE: "its winner is neither side",
     Flaw.BAD_GROUPS: "its groups do not hold every letter once, under names of under eight words",
 }

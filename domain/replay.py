@@ -31,6 +31,7 @@ from .format import Decision
 from .formats import format_of
 from .holdings import Holdings
 from .links import CheckLink, LinkChecked, LinkVerdict, verdict_on_sight
+from .observations import Observed
 from .parameters import out_of_line, sampling_for
 from .procedure import Ask, due, evolve, fold
 from .prompts import Templates
@@ -90,6 +91,9 @@ class Replay:
                 self._route_change(event)
             case LinkChecked():
                 self._link(event)
+            case Observed():
+                require(any(map(event.answers, due(debate))), "no such look at the web was due")
+                require(event.is_consistent(self._words), "its measures do not fit its texts")
             case DebateStarted() | Ordered():
                 self._allow(event)
             case ReadingCorrected():

@@ -1,6 +1,7 @@
 """What an audit requires of every stream, and of debates beside the site's own streams."""
 
 import re
+from collections.abc import Collection
 
 from . import codec
 from .amendments import Correction, EntryCorrected, Hidden, Moderation, Noted, Redacted, Unhidden
@@ -30,6 +31,7 @@ from .formats import FORMATS
 from .holdings import Holdings
 from .limits import DEBATES_IN_BATCH
 from .methods import check_method, source_of
+from .observations import Observed
 from .redaction import BLACKOUT
 from .replay import Breach, Opened, require
 from .screen import screen, screen_contact
@@ -137,8 +139,9 @@ def check_entry(entry: Entry, holdings: Holdings, shared: set[TextId]) -> None:
     for named in _TEXT_ID.findall(codec.encode(entry).decode()):
         known = named in own or named in holdings.texts or named in shared
         require(known, f"it names the text {named[:12]}, which no entry introduced")
+    private = _may_be_private(event)
     for text in entry.texts:
-        require(not text.private or text.id == _may_be_private(event), "a text is kept private")
+        require(not text.private or text.id in private, "a text is kept private")
         is_method = isinstance(event, MethodAdopted) and text.id == event.method.prompts
         is_needed = is_method or text.kind == "parts"
         require(not (is_needed and text.screened), "a method's own words are marked as screened")
@@ -196,7 +199,9 @@ def _raw_texts(event: Event) -> list[object]:
     return [getattr(event, name) for name in event.__struct_fields__]
 
 
-def _may_be_private(event: Event) -> TextId | None:
+def _may_be_private(event: Event) -> Collection[TextId | None]:
     if isinstance(event, ModelSeated | RouteChanged | HelperJoined):
-        return event.seat.settings
-    return event.error if isinstance(event, Failed) else None
+        return [event.seat.settings]
+    if isinstance(event, DebateStarted | Observed):
+        return event.private_texts
+    return [event.error] if isinstance(event, Failed) else []

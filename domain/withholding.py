@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from .amendments import Hidden, ReadingCorrected, Redacted, Unhidden
 from .embargo import Published, Released
-from .events import AttemptEnded, DebateStarted, Entry, Ordered
+from .events import Answered, AttemptEnded, DebateStarted, Entry, Ordered
 from .holdings import Holdings
+from .observations import Observed
 from .screen import Match
 from .texts import TextId
 
@@ -19,6 +20,7 @@ class Reason(StrEnum):
     FILE_PATH = "file_path"
     PHONE = "phone"
     PRIVATE = "private"
+    EVIDENCE = "evidence"
     UNPUBLISHED = "unpublished"
     HIDDEN = "hidden"
     REDACTED = "redacted"
@@ -35,6 +37,7 @@ _EXPLANATIONS = {
     Reason.FILE_PATH: "the privacy screen found a file path",
     Reason.PHONE: "the privacy screen found a phone number",
     Reason.PRIVATE: "it may describe the operator's account or machine",
+    Reason.EVIDENCE: "it is or may repeat a publisher's text, which is not republished",
     Reason.UNPUBLISHED: "it has not been published",
     Reason.HIDDEN: "an operator hid it",
     Reason.REDACTED: "an operator erased it",
@@ -43,6 +46,7 @@ _EXPLANATIONS = {
 
 
 _MATCHES = {Reason(match) for match in Match}
+_READS = (AttemptEnded, ReadingCorrected)
 CHANGES_WHAT_IS_PUBLIC = (Hidden, Unhidden, Redacted, Released, Published)
 
 
@@ -60,6 +64,7 @@ def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
             # Not downwards: each field of a matched answer was screened on its own.
             for each in holdings.with_sources([text.id]):
                 withheld.setdefault(each, Withholding(Reason(text.screened)))
+    withheld |= dict.fromkeys(_evidence(holdings), Withholding(Reason.EVIDENCE))
     for place, hide in holdings.hides.items():
         covered = (*holdings.covered(place), *holdings.read_since(hide, place[0]))
         withheld |= dict.fromkeys(covered, Withholding(Reason.HIDDEN, hide))
@@ -75,6 +80,35 @@ def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
     for text, redaction in holdings.redactions.items():
         withheld[text] = Withholding(Reason.REDACTED, redaction)
     return {text: why for text, why in withheld.items() if not holdings.is_needed_by_audit(text)}
+
+
+def _evidence(holdings: Holdings) -> Iterator[TextId]:
+    """Fetched text, and what a model wrote with it in view, but for what code has cleared."""
+    entries = list(holdings.entries.values())
+    started = entries[0].event if entries else None
+    if not (isinstance(started, DebateStarted) and started.evidence_steps):
+        return
+    events = [entry.event for entry in entries]
+    cleared = {text for each in events if isinstance(each, Published) for text in each.cleared}
+    for entry, event in zip(entries, events, strict=True):
+        public = cleared | {getattr(event, name, None) for name in ("by", "reason", "receipt")}
+        if isinstance(event, Observed):
+            yield from event.evidence
+        elif isinstance(event, _READS) and event.question.step in started.evidence_steps:
+            public |= _whole_answer(entry, cleared)
+            yield from (
+                text.id for text in entry.texts if text.id not in public and not text.private
+            )
+
+
+def _whole_answer(entry: Entry, cleared: set[TextId]) -> set[TextId]:
+    """A raw answer that holds nothing but cleared fields."""
+    match entry.event:
+        case Answered(answer=answer, notes=notes) if not notes.asides:
+            fields = {text.id for text in entry.texts if answer in text.sources}
+            return {answer} if fields and fields <= cleared else set()
+        case _:
+            return set()
 
 
 def _embargoed(holdings: Holdings) -> Iterator[TextId]:

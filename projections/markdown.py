@@ -124,9 +124,9 @@ def _withheld(record: Record) -> str:
         why = each.explanation
         if each.decided_at:
             why += f". Reason, at position {each.decided_at}: {inline(each.operator_reason)}"
-        grouped.setdefault((each.position, why), []).append(inline(each.what))
+        grouped.setdefault((each.position, why), []).append(inline(each.link or each.what))
     return bullets(
-        f"Position {position}, {', '.join(whats)}: {sentence(why)}"
+        f"Position {position}, {', '.join(dict.fromkeys(whats))}: {sentence(why)}"
         for (position, why), whats in grouped.items()
     )
 

@@ -118,6 +118,7 @@ class Withheld(Struct, frozen=True, kw_only=True):
     decided_at: int | None  # the position of the hide or the redaction
     operator_reason: str | None
     operator_copy: bool  # a copy that nobody can check stands in for it
+    link: str | None = None  # where a publisher's text can be read
 
 
 class Record(Struct, frozen=True, kw_only=True):

@@ -13,6 +13,7 @@ from ..domain.events import (
     Question,
 )
 from ..domain.models import Model
+from ..domain.observations import Observed
 from ..domain.procedure import passed_over
 from ..domain.readings import Unreadable, Voided
 from . import markdown
@@ -131,6 +132,7 @@ def _unanswered(debate: Debate) -> Iterator[Unanswered]:
 
 
 def withheld_in(entry: Entry, gate: Gate) -> Iterator[Withheld]:
+    links = entry.event.evidence if isinstance(entry.event, Observed) else dict[str, str]()
     for text in entry.texts:
         if withholding := gate.withholding(text.id):
             decision, copied = withholding.decision, gate.copy_of(text.id) is not None
@@ -145,6 +147,7 @@ def withheld_in(entry: Entry, gate: Gate) -> Iterator[Withheld]:
                 if decision
                 else None,
                 operator_copy=copied,
+                link=gate.text(links.get(text.id)),
             )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...domain.failures import Cause, Outcome
+from ...domain.parameters import WEB_SEARCH
 from ...domain.replies import Reply
 from .api_route import given
 from .base import Request
@@ -54,6 +55,10 @@ class OpenRouterRoute(ChatRoute):
             "provider": provider,
             "reasoning": given(effort=model.effort),
         }
+
+    def parameters(self, request: Request) -> Mapping[str, Any]:
+        search = {"type": WEB_SEARCH, "parameters": {"max_results": 5, "max_total_results": 20}}
+        return {**super().parameters(request), **({"tools": [search]} if request.searches else {})}
 
     async def send(self, request: Request) -> Reply:
         reply = await super().send(request)

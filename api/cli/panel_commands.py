@@ -9,6 +9,7 @@ import click
 from ... import api
 from .money_commands import dry_run
 from .shared import (
+    NOT_DONE,
     by_option,
     json_option,
     keys_callback,
@@ -78,6 +79,44 @@ def run(
             as_json,
             lambda ended: result(home, ended),
         )
+
+
+@panel.command()
+@spending_options
+def daily(budget_usd: float | None, is_dry: bool, by: str, as_json: bool) -> None:
+    """Make today's episode from the news, or continue or report it."""
+    from .results import result
+    from .runs import run_one
+
+    home = open_home()
+    if is_dry:
+        dry_run(lambda watch: api.estimate_daily(home, watch=watch), budget_usd, as_json)
+    else:
+        run_one(
+            lambda watch: api.run_daily(home, budget_usd=budget_usd, by=by, watch=watch),
+            as_json,
+            lambda ended: result(home, ended),
+        )
+
+
+@panel.command()
+@spending_options
+def wire(budget_usd: float | None, is_dry: bool, by: str, as_json: bool) -> None:
+    """Read the wire's source, once a day, and respond to its posts about AI."""
+    from .results import result
+    from .runs import run_several
+
+    home = open_home()
+    if is_dry:
+        dry_run(lambda watch: api.estimate_wire(home, watch=watch), budget_usd, as_json)
+    else:
+        reading, *_ = run_several(
+            lambda watch: api.run_wire(home, budget_usd=budget_usd, by=by, watch=watch),
+            as_json,
+            describe=lambda ended: result(home, ended),
+        )
+        if reading.status is api.Status.FAILED:
+            raise click.exceptions.Exit(NOT_DONE)
 
 
 @panel.command("import")

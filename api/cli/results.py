@@ -8,6 +8,7 @@ from ...projections.arena.record import ArenaRecord
 from ...projections.arena.record import verdict as arena_verdict
 from ...projections.gate import WITHHELD
 from ...projections.panel import credits
+from ...projections.panel.desk import tell_check
 from ...projections.panel.record import PanelRecord
 from ...projections.solutions.markdown import COUNTS, HEADINGS
 from ...projections.solutions.record import SolutionShown, SolutionsRecord
@@ -57,6 +58,8 @@ def episode_lines(home: Home, run: Run) -> Iterator[str]:
 def _episode(record: PanelRecord) -> Iterator[str]:
     yield _wrapped(f"{credits.heading(record)}: {record.title or WITHHELD}")
     yield from map(_wrapped, filter(None, (credits.standing(record), record.disclosure)))
+    for check in record.desk.checks if record.desk else ():
+        yield _wrapped(tell_check(check), "  ")
     if record.note and record.number:
         failure = f" failed: {record.note.failure}." if record.note.failure else ":"
         yield f"The editor's note{failure}"

@@ -27,9 +27,12 @@ def run_several(
     work: Callable[[Watch], list[Run]],
     as_json: bool,
     sum_up: Callable[[str], Iterable[str]] | None = None,
-) -> None:
+    describe: Describe | None = None,
+) -> list[Run]:
     """`sum_up` gives the lines that close each batch."""
-    _run(work, as_json, lambda run: [status_line(run)], several=True, sum_up=sum_up)
+    return _run(
+        work, as_json, describe or (lambda run: [status_line(run)]), several=True, sum_up=sum_up
+    )
 
 
 def _run(
@@ -39,7 +42,7 @@ def _run(
     *,
     several: bool,
     sum_up: Callable[[str], Iterable[str]] | None = None,
-) -> None:
+) -> list[Run]:
     try:
         with LiveProgress(several=several) as watch:
             runs = work(watch)
@@ -47,6 +50,7 @@ def _run(
         if not (runs := interrupted.runs):
             raise
     conclude(runs, as_json, describe, several=several, sum_up=sum_up)
+    return runs
 
 
 def conclude(

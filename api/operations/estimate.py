@@ -11,7 +11,7 @@ from ...domain.arena.events import JUDGE
 from ...domain.debate import Debate, Status
 from ...domain.formats import format_of
 from ...domain.models import Model
-from ...domain.money import likely_cost
+from ...domain.money import likely_cost, search_allowance
 from ...domain.procedure import fold
 from ...domain.solutions.events import GROUPER
 from ...domain.solutions.issue import Issue
@@ -169,10 +169,10 @@ class _Tally:
         self._debates += 1
         for call in format_of(debate).forecast(debate, debate.told(words)):
             if model := priced.get(key := call.question.model):
-                room = (
-                    model.max_tokens or format_of(debate).policy(debate, call.question).max_tokens
-                )
-                self.call(key, likely_cost(model, call.prompt_characters, room))
+                policy = format_of(debate).policy(debate, call.question)
+                room = model.max_tokens or policy.max_tokens
+                cost = likely_cost(model, call.prompt_characters, room)
+                self.call(key, cost + policy.searches * search_allowance(model))
 
     def call(self, key: str, cost: int) -> None:
         self._calls[key] += 1

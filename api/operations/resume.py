@@ -40,7 +40,7 @@ def resume(
         raise Refused(f"{debate.id} was stopped, and that is final. Start a new debate.")
     excused = excused_in(home, [debate.id], without)
     return run_blocking(
-        home, watch, lambda runner: _resume(runner, debate.id, excused, by), budget_usd
+        home, watch, lambda runner: resume_within(runner, debate.id, excused, by), budget_usd
     )
 
 
@@ -59,7 +59,7 @@ def resume_all(
     excused = excused_in(home, ids, without)
 
     async def work(runner: Runner) -> list[Run]:
-        resume_one = partial(_resume, runner, without=excused, by=by)
+        resume_one = partial(resume_within, runner, without=excused, by=by)
         return await run_many(runner, ids, resume_one, at_once, waits_for_others=False)
 
     return run_blocking(home, watch, work, budget_usd)
@@ -94,7 +94,7 @@ def seats_on_resuming(
     return seated, moved
 
 
-async def _resume(runner: Runner, debate_id: str, without: set[str], by: str) -> Run:
+async def resume_within(runner: Runner, debate_id: str, without: set[str], by: str) -> Run:
     runner.claim(debate_id)
     follower = runner.follow(debate_id)
     debate = follower.debate

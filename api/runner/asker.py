@@ -17,7 +17,7 @@ from ...domain.failures import Cause
 from ...domain.formats import format_of
 from ...domain.inquiries import SECOND
 from ...domain.models import Model
-from ...domain.money import likely_cost, most_cost, priced
+from ...domain.money import likely_cost, most_cost, priced, search_allowance
 from ...domain.parameters import sampling_for, with_temperature_refusal
 from ...domain.procedure import Ask, due
 from ...domain.prompts import Templates, escaped, spell_out
@@ -50,6 +50,7 @@ class Asker(Struct, frozen=True, kw_only=True):
                 return
             asked, request = self._compose(ask, model, route, draft)
             most = most_cost(model, len(request.prompt.encode()), request.max_tokens)
+            most += request.searches * search_allowance(model)
             try:
                 if await self._reserve(ask, asked, draft, known, most):
                     await self._send(asked, request, model, route)
@@ -64,6 +65,7 @@ class Asker(Struct, frozen=True, kw_only=True):
         request = Request(prompt=sent, **asdict(sampling_for(debate, question, model)))
         parameters = draft.add_json(route.parameters(request))
         reserved = likely_cost(model, len(sent.encode()), request.max_tokens)
+        reserved += request.searches * search_allowance(model)
         escape = None if sent == written else route.escape
         return Asked(question, ask.attempt, prompt, parameters, reserved, escape), request
 

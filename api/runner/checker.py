@@ -1,13 +1,16 @@
-"""Carries out one check of a link, and logs the verdict."""
+"""Carries out one check of a link, or one look at the web, and logs what came of it."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from ...adapters.settings import Settings
 from ...domain.links import CheckLink, LinkChecked, LinkVerdict, verdict_on_sight
+from ...domain.observations import Look
 from ...domain.procedure import due
 from ...domain.texts import Words
+from ..home import Drafts
 from .follower import Follower
 
 if TYPE_CHECKING:
@@ -20,11 +23,29 @@ class Checker(Struct, frozen=True, kw_only=True):
     follower: Follower
     words: Words
     web: Callable[[], "Web"]  # most debates have no link, and need not load it
+    drafts: Drafts
+    settings: Settings
+    notice: Callable[[str], None]
 
     async def check(self, step: CheckLink) -> None:
         link = self.follower.debate.told(self.words)(step.link)
         checked = LinkChecked(step.link, verdict_on_sight(link) or await self._open(link))
         await self.follower.append(lambda latest: [(checked, None)] if step in due(latest) else [])
+
+    async def look(self, step: Look) -> None:
+        from .observer import Observer
+
+        draft = self.drafts.new()
+        observer = Observer(
+            web=self.web(),
+            words=self.follower.debate.told(self.words),
+            draft=draft,
+            deadline_s=self.settings.limits.fetch_timeout_s,
+            browser=self.settings.panel.browser,
+            notice=self.notice,
+        )
+        seen = await observer.look(step)
+        await self.follower.append(lambda latest: [(seen, draft)] if step in due(latest) else [])
 
     async def _open(self, link: str) -> LinkVerdict:
         from ...adapters.web import NotFetched

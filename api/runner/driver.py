@@ -10,6 +10,7 @@ from ...domain.debate import Debate, Status
 from ...domain.events import Event, Paused
 from ...domain.format import Decision
 from ...domain.links import CheckLink
+from ...domain.observations import Look
 from ...domain.procedure import Ask, Step, due
 from ...domain.texts import Draft
 from ...log.log import Transaction
@@ -24,7 +25,7 @@ class Driver:
         self._checker = checker
         self._asker = asker
         self._follower = asker.follower
-        self._taken: set[Ask | CheckLink] = set()
+        self._taken: set[Ask | CheckLink | Look] = set()
         self._changed = anyio.Event()
 
     async def drive(self) -> None:
@@ -52,8 +53,14 @@ class Driver:
             return
         await self._follower.catch_up()
 
-    async def _take(self, step: Ask | CheckLink) -> None:
-        await (self._asker.ask(step) if isinstance(step, Ask) else self._checker.check(step))
+    async def _take(self, step: Ask | CheckLink | Look) -> None:
+        match step:
+            case Ask():
+                await self._asker.ask(step)
+            case CheckLink():
+                await self._checker.check(step)
+            case Look():
+                await self._checker.look(step)
         self._taken.remove(step)
         self._changed.set()
 

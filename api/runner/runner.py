@@ -28,7 +28,7 @@ from .asker import Asker
 from .checker import Checker
 from .driver import Driver
 from .follower import Follower
-from .progress import Happened, Progress, Run, Watch, run_of
+from .progress import Happened, Notice, Progress, Run, Watch, run_of
 from .purse import Purse
 
 if TYPE_CHECKING:
@@ -128,7 +128,15 @@ class Runner:
             purse=self.purse,
             max_wait=round(self.settings.limits.max_wait_s * SECOND),
         )
-        await Driver(asker, Checker(follower=follower, words=words, web=lambda: self._web)).drive()
+        checker = Checker(
+            follower=follower,
+            words=words,
+            web=lambda: self._web,
+            drafts=self.drafts,
+            settings=self.settings,
+            notice=lambda text: self.tell(Notice(text)),
+        )
+        await Driver(asker, checker).drive()
         self.release(follower.debate.id)
         return run_of(follower.debate)
 

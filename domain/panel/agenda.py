@@ -7,8 +7,9 @@ from ..embargo import Held, Published
 from ..events import CalledOff, Question
 from ..format import Decision, Wanted
 from . import state
+from .desk import agenda as desk
 from .events import ANSWER, NOTE, QUESTION, CastChosen, FloorOpened, PanelStarted, Trouble
-from .state import Episode
+from .state import Episode, call_off
 
 CAST = Decision("cast", (CastChosen, CalledOff), spans=(CastChosen, CalledOff))
 OPEN_FLOOR = Decision("open_floor", FloorOpened)
@@ -16,18 +17,16 @@ HOLD = Decision("hold", Held)
 PUBLISH = Decision("publish", Published, spans=(PanelStarted, Published))
 
 
-def call_off(trouble: Trouble) -> Decision:
-    return Decision(trouble, CalledOff)
-
-
 def due(episode: Episode) -> Sequence[Wanted]:
     show = episode.state
     if show.published or (episode.ended is Status.HELD and not show.is_released):
         return []
+    if show.started.reads_wire:
+        return desk.for_wire(episode)
     if recording := show.started.recording:
         return [_conclusion(episode)] if len(show.imported) == recording.turns else []
     wanted = _preparation(episode) or _talk(episode) or [_conclusion(episode)]
-    if show.called_off and not show.is_released:
+    if show.called_off and episode.ended is Status.FAILED:
         cause = Trouble(show.called_off[1])
         # Only a correction that removes the cause lets it go on.
         if cause is Trouble.NO_CAST or not revived_by(episode) or wanted == [call_off(cause)]:
@@ -56,6 +55,8 @@ def corrected_since_heard(episode: Episode) -> bool:
 
 def _preparation(episode: Episode) -> Sequence[Wanted]:
     started = episode.state.started
+    if started.assignment and (wanted := desk.for_story(episode)):
+        return wanted
     if state.billing_of(episode) is None:
         question = state.editors_question(started, QUESTION)
         return [call_off(Trouble.NO_QUESTION) if episode.settled(question) else question]
@@ -87,5 +88,7 @@ def _talk(episode: Episode) -> Sequence[Wanted]:
 
 
 def _conclusion(episode: Episode) -> Decision:
+    if episode.state.started.assignment and not state.standing_items(episode):
+        return call_off(Trouble.NO_NOTE)
     is_clean = episode.screened.isdisjoint(state.shown_texts(episode))
     return PUBLISH if is_clean or episode.state.is_released else HOLD

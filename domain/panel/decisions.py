@@ -81,7 +81,11 @@ def publish(episode: Episode, elsewhere: Sequence[Entry]) -> Published:
     started = episode.state.started
     if started.recording and started.recording.number:
         return Published(started.series, started.recording.number)
-    return Published(started.series, 1 + max(numbers_in(started.series, elsewhere), default=0))
+    number, weighed = (
+        1 + max(numbers_in(started.series, elsewhere), default=0),
+        episode.state.desk.weighed,
+    )
+    return Published(started.series, number, weighed.cleared if weighed else ())
 
 
 def numbers_in(series: str, entries: Sequence[Entry]) -> set[int]:
@@ -101,6 +105,7 @@ def _involves_editors_maker(episode: Episode, billing: Billing, words: Words) ->
     if not editor:
         return False
     texts = (started.title, billing.question, story.briefing, *story.companies)
+    texts += (story.opener.text, story.opener.speaker) if story.opener else ()
     told = "\n".join(words(text) for text in texts if text)
     # A story says Mistral for Mistral AI, and a person may type openai.
     maker = rf"(?<!\w){re.escape(editor.lab_key.removesuffix(' ai'))}(?!\w)"

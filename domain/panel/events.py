@@ -12,6 +12,8 @@ from ..texts import TextId
 
 QUESTION, CHECK, NOTE = "question", "check", "note"
 OPENING, ANSWER, FOLLOW_UP, CLOSE = "opening", "answer", "follow_up", "close"
+PITCH, TRIAGE = "pitch", "triage"
+QUOTE_WORDS, EXCERPT_WORDS = 60, 40
 SIZES, ROUNDS, SENTENCES = range(2, 7), range(1, 51), range(101)
 
 Role = Literal["host", "panelist"]
@@ -25,6 +27,15 @@ class Shape(Value, frozen=True):
     sentences: Annotated[int, Meta(ge=SENTENCES[0], le=SENTENCES[-1])]  # 0 is no cap
 
 
+class Opener(Value, frozen=True):
+    """A quote from an article, or with no speaker and link, an excerpt from the post."""
+
+    text: TextId
+    words: int
+    speaker: TextId | None = None
+    link: TextId | None = None
+
+
 class Story(Value, frozen=True, kw_only=True):
     """What surrounds the question."""
 
@@ -32,6 +43,7 @@ class Story(Value, frozen=True, kw_only=True):
     sources: tuple[TextId, ...] = ()
     countries: tuple[Country, ...] = ()
     companies: tuple[TextId, ...] = ()
+    opener: Opener | None = None
 
 
 class Speaker(Value, frozen=True):
@@ -52,15 +64,25 @@ class Recording(Value, frozen=True, kw_only=True):
     day: Day | None = None
 
 
+class Assignment(Value, frozen=True, kw_only=True):
+    """Where the news desk finds its story."""
+
+    feeds: tuple[TextId, ...] = ()
+    searches: bool = False
+    least_words: int = 0
+    post: Label | None = None  # the key of the post that a wire response answers
+
+
 class PanelStarted(DebateStarted, frozen=True, kw_only=True, tag="panel.started.v1"):
     """Its seats are any panelists that a person chose. Its helpers may be cast, or are the editor.
 
-    Its title is the question, or the subject on which the editor is to write one.
+    Its title is the question, or else what the editor starts from.
     """
 
     format: ClassVar[str] = "panel"
     is_embargoed: ClassVar[bool] = True
     quoting_steps: ClassVar[tuple[str, ...]] = (NOTE,)
+    evidence_steps: ClassVar[tuple[str, ...]] = (PITCH, TRIAGE)
 
     series: Series
     show: TextId
@@ -71,6 +93,16 @@ class PanelStarted(DebateStarted, frozen=True, kw_only=True, tag="panel.started.
     editor: Label | None = None
     candidates: tuple[Label, ...] = ()
     recording: Recording | None = None
+    assignment: Assignment | None = None
+
+    @property
+    def reads_wire(self) -> bool:
+        """It is the day's reading of the wire, which picks posts and is no episode itself."""
+        return self.series == "wire" and self.assignment is not None and not self.assignment.post
+
+    @property
+    def private_texts(self) -> tuple[TextId, ...]:
+        return self.assignment.feeds if self.assignment else ()
 
     @property
     def is_imported(self) -> bool:
@@ -198,6 +230,21 @@ class Trouble(StrEnum):
     NO_CAST = "no_cast"
     NO_OPENING = "no_opening"
     SILENT_PANEL = "silent_panel"
+    NO_NOTE = "no_note"
+    SECOND_RUN = "second_run"
+    NO_COVERAGE = "no_coverage"
+    NO_STORY = "no_story"
+    NO_PITCH = "no_pitch"
+    FEW_SOURCES = "few_sources"
+    ONE_SITE = "one_site"
+    STALE = "stale"
+    REPEAT = "repeat"
+    COPIED = "copied"
+    NO_ROBOTS = "no_robots"
+    FORBIDDEN = "forbidden"
+    TOO_SOON = "too_soon"
+    NO_FEED = "no_feed"
+    INTERRUPTED = "interrupted"
 
     @property
     def explanation(self) -> str:
@@ -206,4 +253,19 @@ class Trouble(StrEnum):
             Trouble.NO_CAST: "too few models passed their check to make a cast",
             Trouble.NO_OPENING: "the host gave no opening",
             Trouble.SILENT_PANEL: "over a third of the panelists' turns failed",
+            Trouble.NO_NOTE: "the editor's note failed",
+            Trouble.SECOND_RUN: "an earlier run had the same day or the same post",
+            Trouble.NO_COVERAGE: "no feed gave a recent item about AI",
+            Trouble.NO_STORY: "the editor found no story that qualified",
+            Trouble.NO_PITCH: "the editor gave no proposal that could be used",
+            Trouble.FEW_SOURCES: "fewer than two of the cited reports could be opened",
+            Trouble.ONE_SITE: "the cited reports are all on one site",
+            Trouble.STALE: "too few of the cited reports are from the last three days",
+            Trouble.REPEAT: "the story repeats a recent episode",
+            Trouble.COPIED: "the editor copied a publisher's words, and did not use its own",
+            Trouble.NO_ROBOTS: "the source's robots.txt could not be read",
+            Trouble.FORBIDDEN: "the source's robots.txt forbids reading it",
+            Trouble.TOO_SOON: "the source was read too recently",
+            Trouble.NO_FEED: "the source's feed could not be read",
+            Trouble.INTERRUPTED: "the day's one request was interrupted",
         }[self]

@@ -17,11 +17,15 @@ from ..readings import Reading
 from ..small_schemas import PROSE, TITLE, Schema, list_of, object_of, sentences
 from ..texts import Draft, Words
 from . import agenda, decisions, prompts
+from .desk import procedure as desk
+from .desk.state import evolve as evolve_desk
 from .events import (
     ANSWER,
     CHECK,
     NOTE,
+    PITCH,
     QUESTION,
+    TRIAGE,
     CastChosen,
     CheckRead,
     FloorOpened,
@@ -47,8 +51,14 @@ class Panel:
     default_method = "talk-show"
     blueprints: Mapping[str, Blueprint] = prompts.BLUEPRINTS
     started: type[DebateStarted] = PanelStarted
-    events: Sequence[type[Event]] = (CastChosen, FloorOpened, TurnImported, Voiced)
-    readings: Sequence[type[Reading]] = (CheckRead, QuestionRead, TurnRead, NoteRead)
+    events: Sequence[type[Event]] = (CastChosen, FloorOpened, TurnImported, Voiced, *desk.EVENTS)
+    readings: Sequence[type[Reading]] = (
+        CheckRead,
+        QuestionRead,
+        TurnRead,
+        NoteRead,
+        *desk.READINGS,
+    )
 
     def begin(self, started: DebateStarted) -> Show:
         assert isinstance(started, PanelStarted)
@@ -74,7 +84,7 @@ class Panel:
             case Voiced():
                 return replace(state, voiced=(entry.position, event))
             case _:
-                return state
+                return replace(state, desk=evolve_desk(state.desk, entry))
 
     def due(self, debate: Episode) -> Sequence[Wanted]:
         return agenda.due(debate)
@@ -91,14 +101,13 @@ class Panel:
     def policy(self, debate: Episode, question: Question) -> Policy:
         if question.step == CHECK:
             return _QUICK_CHECK
-        parameters, is_talk = (
-            debate.started.method.parameters,
-            question.step not in (QUESTION, NOTE),
-        )
+        parameters, assignment = debate.started.method.parameters, debate.state.started.assignment
+        is_talk = question.step not in (QUESTION, NOTE, PITCH, TRIAGE)
         return Policy(
             attempts=parameters["attempts"],
             max_tokens=parameters["max_tokens"],
             temperature=parameters["temperature_percent"] / 100 if is_talk else None,
+            searches=bool(question.step == PITCH and assignment and assignment.searches),
         )
 
     def decide(
@@ -110,6 +119,8 @@ class Panel:
         draft: Draft,
         elsewhere: Sequence[Entry],
     ) -> Event:
+        if event := desk.decide(debate, decision, templates, words, draft, elsewhere):
+            return event
         if decision == agenda.CAST:
             return decisions.cast(debate, words, draft, elsewhere)
         if decision == agenda.OPEN_FLOOR:
@@ -138,7 +149,9 @@ class Panel:
     def prompt(self, debate: Episode, question: Question, templates: Templates) -> Sequence[Part]:
         return prompts.prompt(debate, question, templates)
 
-    def schema(self, debate: Episode, question: Question) -> Schema:
+    def schema(self, debate: Episode, question: Question) -> Schema | None:
+        if question.step in (PITCH, TRIAGE):
+            return None  # a model that needs one is no editor for the news
         if question.step == CHECK:
             return object_of(reply={"enum": ["OK"]})
         if question.step == QUESTION:
@@ -153,6 +166,8 @@ class Panel:
     def read(self, debate: Episode, question: Question, reader: Reader, words: Words) -> Reading:
         if question.step == CHECK:
             return CheckRead()
+        if question.step in (PITCH, TRIAGE):
+            return desk.read(debate, question, reader)
         if question.step == NOTE:
             return read_note(debate, reader, words)
         if question.step == QUESTION:
@@ -165,8 +180,10 @@ class Panel:
 def _check_start(started: PanelStarted) -> None:
     seated = started.seats | started.helpers
     if started.recording:
-        if seated or started.shape or started.editor:
+        if seated or started.shape or started.editor or started.assignment:
             raise Refused("A recording seats no model.")
+    elif started.assignment:
+        desk.check_start(started, started.assignment)
     elif started.shape is None or started.series != "panel":
         raise Refused("An episode needs a shape, and belongs to the panel series.")
     elif started.seats and len(started.seats) != started.shape.size:

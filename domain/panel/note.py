@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from .. import quotations
 from ..json_objects import JsonObject
 from ..reader import Reader, as_list, as_object
 from ..texts import TextId, Words
-from . import quotations, state
+from . import state
 from .events import Dropped, Item, NoteRead, Quotation
 from .state import Episode
 

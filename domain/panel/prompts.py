@@ -6,7 +6,22 @@ from ..prompts import Part, Ref, Templates, joined
 from ..shuffle import fence_code
 from ..texts import TextId
 from . import state
-from .events import ANSWER, CHECK, FOLLOW_UP, NOTE, OPENING, QUESTION, CastChosen, Speaker, Story
+from .desk.agenda import assignment_of, posts_of
+from .desk.days import day_of
+from .desk.opening import listed
+from .events import (
+    ANSWER,
+    CHECK,
+    FOLLOW_UP,
+    NOTE,
+    OPENING,
+    PITCH,
+    QUESTION,
+    TRIAGE,
+    CastChosen,
+    Speaker,
+    Story,
+)
 from .state import Episode, Slot
 
 _SEEN = ("name", "maker", "show", "question", "briefing")
@@ -22,6 +37,16 @@ BLUEPRINTS = {
             FOLLOW_UP: Slots(_HEARD, ("panel",)),
             "close": Slots(_HEARD, ("panel",)),
             NOTE: Slots(("question", "briefing", "transcript"), ("show", "panel", "host")),
+            PITCH: Slots(("coverage", "recent"), ("show", "today")),
+            "wire_pitch": Slots(("post",), ("show",)),
+            TRIAGE: Slots(("post",), ("show",)),
+            "feed_item": Slots(("headline", "link", "text")),
+            "coverage": Slots(),
+            "search": Slots(()),
+            "recent": Slots(),
+            "no_recent": Slots(()),
+            "quote": Slots(),
+            "excerpt": Slots(),
             "fenced": Slots(("text", "code")),
             "briefing": Slots(),
             "no_briefing": Slots(()),
@@ -58,6 +83,8 @@ def prompt(episode: Episode, question: Question, templates: Templates) -> list[P
         return templates.fill(
             QUESTION, show=name, subject=subject, briefing=filler.briefing(show.started.story)
         )
+    if question.step in (PITCH, TRIAGE):
+        return _at_desk(episode, question, templates, filler)
     cast = _cast(episode)
     slots: dict[str, Part | list[Part]] = {
         "show": name,
@@ -91,7 +118,15 @@ class _Filler:
     def briefing(self, story: Story) -> list[Part]:
         if story.briefing is None:
             return self._templates.fill("no_briefing")
-        return self._templates.fill("briefing", text=self.fenced(Ref(story.briefing)))
+        blocks = [self._templates.fill("briefing", text=self.fenced(Ref(story.briefing)))]
+        if opener := story.opener:
+            words = self.fenced(
+                joined("\n", ([Ref(t)] for t in (opener.text, opener.speaker) if t))
+            )
+            blocks.append(
+                self._templates.fill("quote" if opener.speaker else "excerpt", text=words)
+            )
+        return joined("\n\n", blocks)
 
     def named(self, speaker: Speaker) -> list[Part]:
         maker = Ref(speaker.maker or speaker.name)
@@ -99,6 +134,26 @@ class _Filler:
 
     def listed(self, speakers: list[Speaker]) -> list[Part]:
         return joined("; ", map(self.named, speakers))
+
+
+def _at_desk(
+    episode: Episode, question: Question, templates: Templates, filler: _Filler
+) -> list[Part]:
+    show, opened = Ref(episode.state.started.show), episode.state.desk.opened
+    if question.step == TRIAGE:
+        post = listed(posts_of(episode)[question.turn - 1], templates)
+        return templates.fill(TRIAGE, show=show, post=filler.fenced(post))
+    assert opened, "the desk is opened before the editor is asked"
+    material, assignment = filler.fenced(Ref(opened.material, parts=True)), assignment_of(episode)
+    if assignment.post:
+        return templates.fill("wire_pitch", show=show, post=material)
+    return templates.fill(
+        PITCH,
+        show=show,
+        today=day_of(episode.started_at),
+        coverage=templates.fill("search" if assignment.searches else "coverage", text=material),
+        recent=filler.fenced(Ref(opened.recent, parts=True)),
+    )
 
 
 def _cast(episode: Episode) -> CastChosen:

@@ -4,9 +4,11 @@ from msgspec import Struct
 
 from ..debate import Debate, Status
 from ..embargo import Published
-from ..events import Question
+from ..events import CalledOff, Question
 from ..failures import Cause
+from ..format import Decision
 from ..texts import TextId
+from .desk.state import Desk
 from .events import (
     ANSWER,
     CHECK,
@@ -49,9 +51,14 @@ class Show(Struct, frozen=True):
     published_at: int | None = None  # a time
     called_off: tuple[int, str] | None = None  # a position and a cause
     voiced: tuple[int, Voiced] | None = None
+    desk: Desk = Desk()
 
 
 Episode = Debate[Show]
+
+
+def call_off(trouble: Trouble) -> Decision:
+    return Decision(trouble, CalledOff)
 
 
 def running_order(host: str, panel: tuple[str, ...], rounds: int) -> tuple[Slot, ...]:
@@ -89,6 +96,8 @@ def billing_of(episode: Episode) -> Billing | None:
     started = episode.state.started
     if episode.state.cast:
         return episode.state.cast.billing
+    if weighed := episode.state.desk.weighed:
+        return weighed.billing
     question = started.title
     if started.is_subject:
         read = episode.reading(editors_question(started, QUESTION))
@@ -144,6 +153,8 @@ def shown_texts(episode: Episode) -> set[TextId]:
         billing.question if billing else show.started.title,
         story.briefing,
         *story.sources,
+        *((story.opener.text, story.opener.speaker) if story.opener else ()),
+        show.started.title if show.started.assignment else None,
         *(text for each in speakers_of(episode).values() for text in (each.name, each.maker)),
         *(said(episode, slot) for slot in show.slots),
         *(turn.speech for _, turn in show.imported),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...domain.debate import Status
 from ..record import Participant
 from ..words import counted, listed
+from .desk import OpenerShown
 from .record import PanelRecord
 
 SERIES_NAMES = {
@@ -13,7 +14,9 @@ SERIES_NAMES = {
     "wire": "Wire response",
     "submitted": "Submitted recording",
 }
+READING = "A reading of the wire"
 FAILURE = "A technical failure: nothing was heard"
+NOT_AFFILIATED = "We are not affiliated with the source, and it has no part in these responses."
 _MADE_ELSEWHERE = {
     "submitted": "This is a submitted recording. It was made elsewhere, its prompts differ from "
     "ours, and we cannot confirm that it was recorded only once.",
@@ -24,6 +27,8 @@ _MADE_ELSEWHERE = {
 
 def heading(record: PanelRecord) -> str:
     """Such as "Episode 3"."""
+    if record.desk and record.desk.kind == "reading":
+        return READING
     return f"{SERIES_NAMES[record.series]} {record.number or '(not published)'}"
 
 
@@ -31,6 +36,10 @@ def standing(record: PanelRecord) -> str | None:
     """Why the episode is not public, if it is not."""
     if record.number:
         return None
+    if record.desk and record.desk.kind == "reading":
+        if record.called_off:
+            return f"Nothing was published: {record.called_off}."
+        return choice(record.desk.chosen, record.status)
     if record.status is Status.HELD:
         return "It is held for review, as the privacy screen matched a text."
     if record.called_off:
@@ -38,9 +47,20 @@ def standing(record: PanelRecord) -> str | None:
     return f"It is {record.status}. An episode is public only once it has passed its checks."
 
 
+def choice(chosen: int, status: Status) -> str:
+    """Of a reading of the wire."""
+    if status is not Status.FINISHED:
+        return f"It is {status}."
+    return (
+        f"{counted(chosen, 'post')} qualified for a response."
+        if chosen
+        else "No post qualified, so nothing was published."
+    )
+
+
 def provenance(record: PanelRecord) -> str | None:
     if record.made == "here":
-        return None
+        return NOT_AFFILIATED if record.series == "wire" else None
     day = f" Its date is given as {record.recorded_on}." if record.recorded_on else ""
     return _MADE_ELSEWHERE[record.made] + day
 
@@ -49,6 +69,12 @@ def question_label(record: PanelRecord) -> str | None:
     if record.question_by == "editor":
         return f"The question was written by the AI editor, {record.name(record.editor or '')}."
     return "The question was written by a person." if record.question_by else None
+
+
+def opener_label(opener: OpenerShown) -> str:
+    if opener.kind == "excerpt":
+        return "An excerpt from the post. Code confirmed it word for word."
+    return "Code opened the report in a browser, and confirmed these exact words."
 
 
 def note_label(record: PanelRecord) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..gate import WITHHELD
 from ..markdown import block, bullets, inline, quoted, section, text_table, within_line
 from . import credits
+from .desk import DeskShown, tell_check
 from .display import Paragraph
 from .record import NoteShown, PanelRecord
 
@@ -12,6 +13,8 @@ from .record import NoteShown, PanelRecord
 def episode(record: PanelRecord) -> Iterator[str]:
     labels = (credits.standing(record), credits.provenance(record), credits.question_label(record))
     yield inline(" ".join([f"{credits.heading(record)}.", *filter(None, labels)]))
+    if record.desk:
+        yield from _lead(record.desk)
     yield from section(
         "## Background",
         block(record.briefing) if record.has_briefing else "",
@@ -21,12 +24,23 @@ def episode(record: PanelRecord) -> Iterator[str]:
     yield from section("## Transcript", *_transcript(record))
     if record.note:
         yield from section("## Editor's note", *_note(record, record.note))
+    checks = record.desk.checks if record.desk else ()
+    yield from section("## The desk's checks", bullets(inline(tell_check(each)) for each in checks))
     rows = [(role, each.name, each.id, each.route) for role, each in credits.seats(record)]
     yield from section(
         "## How it was made",
         *map(inline, credits.how_it_was_made(record)),
         text_table(("Seat", "Model", "Id", "Route"), rows) if rows else "",
     )
+
+
+def _lead(desk: DeskShown) -> Iterator[str]:
+    if desk.kind == "response":
+        yield f"In response to: {inline(desk.headline)} ({inline(desk.link)})"
+    if opener := desk.opener:
+        speaker = f" {inline(opener.speaker)}" if opener.kind == "quote" else ""
+        yield quoted(f"\u201c{inline(opener.text)}\u201d{speaker}")
+        yield f"{credits.opener_label(opener)} Source: {inline(opener.link)}"
 
 
 def _transcript(record: PanelRecord) -> Iterator[str]:

@@ -21,6 +21,7 @@ from ..gate import Gate
 from ..record import Record, Unanswered
 from ..words import timestamp
 from . import display
+from .desk import DeskShown, desk_of
 from .display import Paragraph
 
 Made = Literal["here", "submitted", "imported"]
@@ -101,6 +102,7 @@ class PanelRecord(Record, frozen=True, kw_only=True):
     note: NoteShown | None
     called_off: str | None
     audio: AudioShown | None
+    desk: DeskShown | None  # for the news series
 
     def name(self, model: str) -> str:
         own = next((each.name for each in self.speakers if each.model == model), None)
@@ -150,6 +152,7 @@ def panel_record(episode: Episode, gate: Gate, shared: Mapping[str, Any]) -> Pan
         note=_note(episode, failures.get((NOTE, 1)), disclosure, gate),
         called_off=trouble.explanation if (trouble := state.trouble_of(episode)) else None,
         audio=AudioShown(voiced.program, voiced.size, voiced.seconds) if voiced else None,
+        desk=desk_of(episode, gate),
     )
 
 

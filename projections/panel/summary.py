@@ -11,6 +11,7 @@ from ...domain.panel.events import Series, Trouble
 from ...domain.panel.state import Episode
 from ...domain.texts import TextId
 from ..row import Row
+from .desk import kind_of
 from .record import Made, made_of
 
 
@@ -25,6 +26,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     profiles: dict[str, TextId]  # of the host, the panel and the editor
     trouble: Trouble | None
     has_audio: bool
+    desk: str | None  # daily, response or reading
+    chosen: int  # of a reading's posts
 
 
 class Appeared(Struct, frozen=True):
@@ -55,6 +58,8 @@ def summarise(episode: Episode) -> Summary:
         profiles={key: episode.seats[key].profile for key in (*cast, show.started.editor) if key},
         trouble=state.trouble_of(episode),
         has_audio=state.audio_of(episode) is not None,
+        desk=kind_of(episode),
+        chosen=len(show.desk.chosen.chosen) if show.desk.chosen else 0,
     )
 
 

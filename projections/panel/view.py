@@ -28,7 +28,7 @@ from ..gate import WITHHELD, Gate
 from ..markdown import text_table
 from ..row import Row
 from ..words import counted, listed
-from . import display, markdown
+from . import desk_narration, display, markdown
 from .record import PanelRecord, panel_record
 from .summary import Summary, Totals, summarise, totals_of
 
@@ -74,7 +74,7 @@ class PanelView:
         if isinstance(read, NoteRead):
             dropped = (f". Item {n} was dropped: {why.explanation}" for n, why in read.dropped)
             return f"wrote a note, with {counted(len(read.items), 'item')} kept{''.join(dropped)}"
-        return "passed its check"
+        return desk_narration.tell_reading(debate, question, read, gate) or "passed its check"
 
     def tell_event(self, entry: Entry, gate: Gate) -> str:
         match event := entry.event:
@@ -87,6 +87,7 @@ class PanelView:
                 return f"A turn of {event.speaker} was imported."
             case Voiced():
                 return f"{gate.text(event.by) or WITHHELD} had it voiced by {event.program}."
+            case CalledOff():
+                return f"Nothing is published: {Trouble(event.cause).explanation}."
             case _:
-                assert isinstance(event, CalledOff)
-                return f"The episode failed: {Trouble(event.cause).explanation}."
+                return desk_narration.tell_event(event, gate)

@@ -40,16 +40,27 @@ class PanelPages(FormatPages):
 
     def kicker(self, snapshot: Snapshot, row: Row) -> str:
         summary = snapshot.summary(row, Summary)
+        if summary.desk == "reading":
+            return credits.READING
         return f"{credits.SERIES_NAMES[summary.series]} {summary.number or '(not published)'}"
 
     def date(self, snapshot: Snapshot, row: Row) -> int | str:
         summary = snapshot.summary(row, Summary)
-        return summary.recorded_on or summary.published_at or row.started_at
+        # A news episode belongs to its day, even if it was released later.
+        published_at = None if summary.desk else summary.published_at
+        return summary.recorded_on or published_at or row.started_at
 
     def teaser(self, snapshot: Snapshot, row: Row) -> str:
         summary = snapshot.summary(row, Summary)
         if summary.trouble:
-            return f"It was not published: {summary.trouble.explanation}."
+            outcome = (
+                "Nothing was published"
+                if summary.desk in ("daily", "reading")
+                else "It was not published"
+            )
+            return f"{outcome}: {summary.trouble.explanation}."
+        if summary.desk == "reading":
+            return credits.choice(summary.chosen, row.status)
         if not summary.number:
             return "An episode is public only once it has passed its checks."
         audio = " With audio." * summary.has_audio
@@ -69,17 +80,22 @@ class PanelPages(FormatPages):
 
     def debate_context(self, snapshot: Snapshot, record: PanelRecord) -> Mapping[str, Any]:
         is_readable = bool(record.number) or any(turn.text for turn in record.turns)
+        desk = record.desk
         shown = {
             ("background", "Background"): is_readable
             and bool(record.has_briefing or record.sources or record.disclosure),
-            ("transcript", "Transcript"): True,
+            ("transcript", "Transcript"): not (desk and desk.kind == "reading"),
             ("note", "Editor's note"): is_readable and record.note is not None,
+            ("checks", "The desk's checks"): desk is not None,
         }
         sections = [section for section, is_shown in shown.items() if is_shown]
         names = listed([*map(record.name, record.panel)])
         return {
             "kicker": credits.heading(record),
-            "dated": record.recorded_on or record.published_at or record.started_at,
+            "dated": record.recorded_on
+            or (desk and desk.day)
+            or record.published_at
+            or record.started_at,
             "description": f"An AI panel with {names}." if record.number else self.blurb,
             "sections": sections,
             "shown": dict(sections),

@@ -44,7 +44,7 @@ def test_imports_run_one_way(folder):
 
 def test_the_domain_imports_nothing_with_a_clock_chance_or_the_outside():
     outside = {name for name in imports("domain") if name.split(".")[0] not in PURE | {"onrecord"}}
-    assert outside == {"typing_extensions.TypeVar", "pathlib.PureWindowsPath"}
+    assert outside == {"typing_extensions.TypeVar", "pathlib.PureWindowsPath", "datetime.date"}
 
 
 def test_the_runner_knows_no_format():

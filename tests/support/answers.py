@@ -79,6 +79,19 @@ def note(*items):
     return json.dumps({"items": listed})
 
 
+def pitch(**changes):
+    fields = {
+        "question": "Should chips be licensed?",
+        "briefing": "A ministry wants licences for chips. Makers object.",
+        "countries": [],
+        "companies": [],
+        "size": 2,
+        "rounds": 1,
+        "sentences": 2,
+    }
+    return json.dumps(fields | changes)
+
+
 _PANEL_STEPS = {
     "Reply with the single word OK": "check",
     "Write the opening question": "opening question",
@@ -87,6 +100,9 @@ _PANEL_STEPS = {
     "Close the show in": "close",
     "It is your turn. Give your own view": "turn",
     "Write the editor's note": "note",
+    "Choose today's story": "pitch",
+    "Prepare an episode that responds": "wire pitch",
+    "deserves an episode": "triage",
 }
 
 
@@ -94,7 +110,13 @@ def _panel_answer(model, step, prompt):
     spoken = re.findall(r"^(Model-\w+)(?: \(host\))?: (.*)$", prompt, re.M)
     if step == "note":
         return note(("They differ.", spoken[1]))
-    fixed = {"check": "OK", "opening question": '{"question": "Is thrift a virtue?"}'}
+    if step == "wire pitch":
+        return pitch()
+    fixed = {
+        "check": "OK",
+        "triage": '{"verdict": "respond"}',
+        "opening question": '{"question": "Is thrift a virtue?"}',
+    }
     return fixed.get(step) or f"Speech {len(spoken) + 1} is by {model}."
 
 

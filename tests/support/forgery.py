@@ -47,7 +47,7 @@ def rewrite_texts(folder, change):
     file.write_text("".join(json.dumps(line) + "\n" for line in change(lines)))
 
 
-def forge(site, entries, drafts=()):
+def forge(site, entries, drafts=(), keep_times=False):
     """Replaces the home's log with these entries, renumbered and properly signed."""
     with Home(site.path) as home:
         texts = {row.id: (row.salt, row.body) for row in home.log.every_text()}
@@ -58,7 +58,9 @@ def forge(site, entries, drafts=()):
     events, rows, versions = [], [], {}
     for position, old in enumerate(entries, 1):
         version = versions[old.stream] = versions.get(old.stream, 0) + 1
-        entry = replace(old, position=position, version=version, at=position)
+        entry = replace(
+            old, position=position, version=version, at=old.at if keep_times else position
+        )
         stored = codec.encode(entry)
         events.append(EventRow(position, entry.stream, version, tag_of(type(entry.event)), stored))
         rows += [TextRow(text.id, position, *texts[text.id]) for text in entry.texts]

@@ -27,6 +27,12 @@ def is_in(quotation: str, source: str) -> bool:
     return bool(re.search(before + re.escape(sought) + after, plain(source).replace('"', "'")))
 
 
+def names(speaker: str, source: str) -> bool:
+    """By the name's last word. A title may follow the name, after a comma."""
+    name = re.findall(r"[^\W\d_]{2,}", re.split("[,(]", speaker)[0])
+    return bool(name) and name[-1].casefold() in re.findall(r"[^\W\d_]+", source.casefold())
+
+
 def in_prose(prose: str) -> Iterator[tuple[str, str]]:
     """Each quotation, with the words around it in its sentence.
 

@@ -1,0 +1,1 @@
+"""Reads what publishers serve: feeds, articles, robots.txt, and pages in a browser."""

@@ -1,0 +1,118 @@
+"""Carries out one look at the web, and says what it saw."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import anyio.to_thread
+import httpx
+from msgspec import Struct
+
+from ...adapters.news.articles import article_in
+from ...adapters.news.browser import NoBrowser, visible_text
+from ...adapters.news.feeds import posts_in
+from ...adapters.news.robots import ask_robots
+from ...adapters.web import NotFetched, Web, site_of
+from ...domain import quotations
+from ...domain.links import LinkVerdict, verdict_on_sight
+from ...domain.observations import (
+    ArticleRead,
+    ConfirmQuote,
+    FeedRead,
+    Look,
+    Observed,
+    QuoteChecked,
+    QuoteVerdict,
+    ReadArticle,
+    ReadFeed,
+    RobotsRead,
+    article_text,
+    feed_items,
+)
+from ...domain.texts import Draft, Words
+
+
+class Observer(Struct, frozen=True, kw_only=True):
+    web: Web
+    words: Words
+    draft: Draft
+    deadline_s: float
+    browser: str | None
+    notice: Callable[[str], None]
+
+    async def look(self, step: Look) -> Observed:
+        link = self.words(step.link)
+        match step:
+            case ReadFeed():
+                return await self._feed(step, link)
+            case ReadArticle():
+                return await self._article(step, link)
+            case ConfirmQuote():
+                verdict = await self._confirm(
+                    link, self.words(step.quote), self.words(step.speaker)
+                )
+                return QuoteChecked(link=step.link, quote=step.quote, verdict=verdict)
+            case _:
+                return await self._robots(step, link)
+
+    async def _robots(self, step: Look, link: str) -> RobotsRead:
+        try:
+            allows, gap_s = await ask_robots(self.web, link, self.deadline_s)
+        except NotFetched as error:
+            return RobotsRead(link=step.link, verdict=error.verdict, allows=False)
+        return RobotsRead(link=step.link, verdict=LinkVerdict.OPENED, allows=allows, gap_s=gap_s)
+
+    async def _feed(self, step: ReadFeed, link: str) -> FeedRead:
+        host = self.draft.add(_host(link))
+        try:
+            page = await self.web.fetch(link, self.deadline_s, any_site=True, once=step.in_full)
+            posts, count = await anyio.to_thread.run_sync(posts_in, page)
+        except NotFetched as error:
+            return FeedRead(link=step.link, host=host, verdict=error.verdict)
+        items = feed_items(posts, step, self.draft)
+        return FeedRead(
+            link=step.link,
+            host=host,
+            verdict=LinkVerdict.OPENED,
+            items=items,
+            left_out=count - len(items),
+        )
+
+    async def _article(self, step: ReadArticle, link: str) -> ArticleRead:
+        if verdict := verdict_on_sight(link):
+            return ArticleRead(link=step.link, verdict=verdict)
+        address = self.draft.add(link, quotes=(step.link,))
+        try:
+            page = await self.web.fetch(link, self.deadline_s)
+        except NotFetched as error:
+            return ArticleRead(link=step.link, verdict=error.verdict, address=address)
+        text, published_at = await anyio.to_thread.run_sync(article_in, page)
+        return ArticleRead(
+            link=step.link,
+            verdict=LinkVerdict.OPENED,
+            address=address,
+            site=self.draft.add(site_of(_host(link))),
+            published_at=published_at,
+            text=article_text(text, self.draft) if text else None,
+        )
+
+    async def _confirm(self, link: str, quote: str, speaker: str) -> QuoteVerdict:
+        try:
+            seen = await visible_text(
+                self.web, link, self.browser, lambda text: quotations.is_in(quote, text)
+            )
+        except NotFetched:
+            return QuoteVerdict.NOT_OPENED
+        except NoBrowser as error:
+            self.notice(f"The opening quote cannot be confirmed. {error}")
+            return QuoteVerdict.NO_BROWSER
+        if not quotations.is_in(quote, seen):
+            return QuoteVerdict.NOT_FOUND
+        return (
+            QuoteVerdict.CONFIRMED if quotations.names(speaker, seen) else QuoteVerdict.NO_SPEAKER
+        )
+
+
+def _host(link: str) -> str:
+    with suppress(httpx.InvalidURL, ValueError):
+        return httpx.URL(link).host
+    return ""
