@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 _MARKS = str.maketrans(
-    dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb\u2033", '"')
+    dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb\u2033\u300c\u300d\u300e\u300f\uff02", '"')
     | dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u2032", "'")
 )
 # A single mark also makes an apostrophe, so it opens only before a word and closes only after one.
-_QUOTED = re.compile(r""""([^"]*+)"|(?<![\w'])'(?![\d\s])((?:[^']|(?<=\w)'(?=\w))++)'""")
+_QUOTED = re.compile(r""""([^"]*+)"|(?<![\w'])'(?!\s|\d0s\b)((?:[^']|(?<=\w)'(?=\w))++)'""")
+_UNCLOSED = re.compile(r""""|(?<![\w'])'(?!\d0s\b)\w""")
 _SENTENCE_END = re.compile(r"""[.!?]["']?(?= [^a-z])""")
 
 
@@ -22,7 +23,7 @@ def is_in(quotation: str, source: str) -> bool:
     sought = plain(quotation).replace('"', "'")
     if not any(map(str.isalnum, sought)):
         return False
-    before = r"(?<!\w)(?<!\w[-'])(?<!\d[.,])" if sought[0].isalnum() else ""
+    before = r"(?<!\w)(?<!\w[-'])(?<!\d[.,])(?!(?<=[-\u2212])\d)" if sought[0].isalnum() else ""
     after = r"(?![-']?\w)(?![.,]\d)" if sought[-1].isalnum() else ""
     return bool(re.search(before + re.escape(sought) + after, plain(source).replace('"', "'")))
 
@@ -33,8 +34,8 @@ def names(speaker: str, source: str) -> bool:
     return bool(name) and name[-1].casefold() in re.findall(r"[^\W\d_]+", source.casefold())
 
 
-def in_prose(prose: str) -> Iterator[tuple[str, str]]:
-    """Each quotation, with the words around it in its sentence.
+def in_prose(prose: str) -> Iterator[tuple[str, list[str]]]:
+    """Each quotation, with the stretches of its sentence that may name its speaker, nearest first.
 
     Raises `ValueError` for a mark that is never closed, as what follows it cannot be checked.
     """
@@ -42,10 +43,13 @@ def in_prose(prose: str) -> Iterator[tuple[str, str]]:
     found = list(_QUOTED.finditer(text))
     # Blanked, but for a closing stop, so that no sentence ends inside a quotation.
     outside = _QUOTED.sub(lambda each: "_" * (len(each[0]) - 2) + each[0][-2] + "'", text)
-    if '"' in outside.replace("\"'", ""):
+    if _UNCLOSED.search(_QUOTED.sub("_", text)):
         raise ValueError("a quotation is not closed")
     ends = [0, *(end.end() for end in _SENTENCE_END.finditer(outside)), len(text)]
-    for each in found:
+    for index, each in enumerate(found):
         start = max(end for end in ends if end <= each.start())
         stop = min(end for end in ends if end >= each.end())
-        yield each[1] or each[2] or "", outside[start:stop]
+        previous = max([start, *(other.end() for other in found[:index])])
+        following = min([stop, *(other.start() for other in found[index + 1 :])])
+        stretches = (previous, each.start()), (each.end(), following), (start, stop)
+        yield each[1] or each[2] or "", [outside[first:last] for first, last in stretches]

@@ -71,6 +71,7 @@ _PHONE = re.compile(
     """,
     re.VERBOSE,
 )
+_EMPHASIS = re.compile(r"(?<![\w*])[*_]{1,3}+(?=[\w(+])|(?<=[^\W_]|\))[*_]{1,3}+(?![\w*])")
 _DIGIT_RUN = re.compile(r"\d(?:[ .()-]{0,2}\d){6}")
 _AMOUNT = re.compile(r"\+?\d{1,3}(?:[ .]\d{3})*[ .]000|\+?\d+0000|\+\d+\.\d+")
 _UNIT = re.compile(r" ?(?:[$€£%]|(?:euros?|dollars?|pounds?|reais|eur|usd|gbp|people)\b)", re.I)
@@ -83,10 +84,11 @@ def screen_contact(text: str) -> Match | None:
 
 
 def screen(text: str) -> Match | None:
-    """What the text holds that must not be public, however JSON may spell it."""
+    """What the text holds that must not be public, however JSON or emphasis may spell it."""
     if "\\" in text and (found := _find(decode_escapes(text))):
         return found
-    return _find(text)
+    shown = _EMPHASIS.sub("", text) if "*" in text or "_" in text else text
+    return _find(text) or (_find(shown) if shown != text else None)
 
 
 def _find(text: str) -> Match | None:

@@ -62,7 +62,7 @@ def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
             withheld[text.id] = Withholding(Reason.PRIVATE)
         elif text.screened:
             # Not downwards: each field of a matched answer was screened on its own.
-            for each in holdings.with_sources([text.id]):
+            for each in holdings.with_sources([text.id, *holdings.quoting({text.id})]):
                 withheld.setdefault(each, Withholding(Reason(text.screened)))
     withheld |= dict.fromkeys(_evidence(holdings), Withholding(Reason.EVIDENCE))
     for place, hide in holdings.hides.items():

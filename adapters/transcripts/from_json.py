@@ -73,7 +73,7 @@ def _episode(fields: _Fields, hints: Hints, ignored: set[str]) -> Transcript:
     if not fields.items("turns"):
         raise Refused('it has no "turns": a list of objects with "speaker" and "text".')
     turns = [_turn(f"turn {n}", each, ignored) for n, each in enumerate(fields.items("turns"), 1)]
-    voices = merged((turn.speaker for turn in turns), hints.host or fields.text("host"))
+    voices = merged([turn.speaker for turn in turns], hints.host or fields.text("host"))
     series, day, number = fields.text("series").lower(), fields.text("date"), fields.text("number")
     if series and series not in _SERIES:
         raise Refused(f"there is no series {series!r}. Choose from {', '.join(_SERIES)}.")

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from ...domain.errors import Refused
+from ...domain.limits import MODELS_IN_DEBATE
 from ...domain.panel.transcripts import Voice
 
 HOSTS = ("host", "moderator")
@@ -34,13 +36,16 @@ def voice_of(label: str) -> Voice:
     name, asides = (found[1], (found[2] or found[3] or "").split(",")) if found else (label, [])
     asides = [each.strip() for each in asides if not _NO_MAKER.fullmatch(each.strip())]
     is_host = any(each.casefold() in HOSTS for each in (name, *asides))
-    others = [each for each in asides if each and each.casefold() not in _ROLES]
+    # A maker has a capital, and a direction such as (laughing) has none.
+    others = [each for each in asides if each != each.lower() and each.casefold() not in _ROLES]
     if name.casefold() in HOSTS and others:
         name = others.pop(0)
     return Voice(name, "host" if is_host else "panelist", ", ".join(others))
 
 
-def merged(voices: Iterable[Voice], host: str | None) -> dict[str, Voice]:
+def merged(
+    voices: Sequence[Voice], host: str | None, *, shortened: bool = False
+) -> dict[str, Voice]:
     """By folded name. The first spelling stands, and one mention of a role or a maker is enough."""
     known: dict[str, Voice] = {}
     for voice in voices:
@@ -51,6 +56,25 @@ def merged(voices: Iterable[Voice], host: str | None) -> dict[str, Voice]:
         )
     if host and folded(host) not in known:
         raise Refused(f"the host {host!r} never speaks. Check the spelling.")
+    known |= _short_names(known, voices) if shortened else {}
     hosts = [key for key, voice in known.items() if voice.role == "host" and key not in HOSTS]
     # A host that is named once may be just "Host" from then on.
-    return known | {key: known[hosts[0]] for key in HOSTS if key in known and len(hosts) == 1}
+    return known | {
+        key: known[hosts[0]]
+        for key in HOSTS
+        if key in known and len({known[each] for each in hosts}) == 1
+    }
+
+
+def _short_names(known: dict[str, Voice], voices: Sequence[Voice]) -> dict[str, Voice]:
+    """A speaker may be named in full once, and by the first words of that from then on."""
+    turns, found, keys = (
+        Counter(folded(each.name) for each in voices),
+        dict[str, Voice](),
+        list(known),
+    )
+    for index, key in enumerate(keys[: MODELS_IN_DEBATE * 2]):
+        longer = [each for each in keys if each.startswith(f"{key} ")]
+        if len(longer) == 1 and turns[longer[0]] == 1 and keys.index(longer[0]) < index:
+            found[key] = known[longer[0]]
+    return found

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ...domain.errors import Refused
 from ...domain.models import Model
-from ...domain.panel.casting import Appearances, choose_cast
+from ...domain.panel.casting import Appearances, choose_cast, size_for_any_host
 from ...domain.panel.events import PanelStarted, Shape
 from ...domain.panel.topic import Topic, checked_shape
 from ...domain.screen import screen
@@ -61,7 +61,7 @@ async def plan_episode(
     candidates = {} if seats and hosting else await castable(runner, {**seats, **hosting})
     cast = choose_cast(
         {**seats, **hosting, **candidates},
-        wanted or SIZE,
+        wanted or (SIZE if hosting else size_for_any_host(candidates, SIZE)),
         Appearances(),
         topic.countries,
         panel=tuple(seats),

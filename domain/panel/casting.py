@@ -69,6 +69,13 @@ def choose_cast(
     return min(casts, key=rank)
 
 
+def size_for_any_host(roster: Mapping[str, Model], usual: int) -> int:
+    """A panel that some labs' models could not host would leave the hosting to the rest."""
+    labs = Counter(model.lab_key for model in roster.values())
+    rooms = (len(roster) - own for own in labs.values())
+    return min([usual, *(room for room in rooms if room >= SIZES[0])])
+
+
 def _country(model: Model) -> str:
     return (model.country or "").strip().upper()
 

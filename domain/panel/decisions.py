@@ -15,6 +15,10 @@ from .casting import Appearances, Cast, appearances, choose_cast
 from .events import Billing, CastChosen, FloorOpened, PanelStarted, Speaker, Trouble
 from .state import Episode
 
+_ANY_LABS = {"ai", "lab", "labs", "inc", "inc.", "research", "the", "of", "&", "hugging", "face"}
+# Meta-backed names Meta, and meta-analysis does not.
+_NAME_ENDS = r"(?![^\W\d_])(?!-(?!backed|owned|funded|made|led|built|based)[a-z])"
+
 
 def available(episode: Episode, words: Words) -> dict[str, Model]:
     started = episode.state.started
@@ -107,6 +111,8 @@ def _involves_editors_maker(episode: Episode, billing: Billing, words: Words) ->
     texts = (started.title, billing.question, story.briefing, *story.companies)
     texts += (story.opener.text, story.opener.speaker) if story.opener else ()
     told = "\n".join(words(text) for text in texts if text)
-    # A story says Mistral for Mistral AI, and a person may type openai.
-    maker = rf"(?<!\w){re.escape(editor.lab_key.removesuffix(' ai'))}(?!\w)"
-    return editor.is_named_in(told) or bool(re.search(maker, told.casefold()))
+    # A story says Google for Google DeepMind, and a person may type openai.
+    makers = [editor.lab, *(each for each in editor.lab.split() if each.lower() not in _ANY_LABS)]
+    family = re.findall(r"\A[^\W\d_]{3,}", editor.name)
+    models, labs = ("|".join(map(re.escape, each)) for each in ([editor.name, *family], makers))
+    return bool(re.search(rf"(?<!\w)(?:(?:Chat)?(?:{models})|(?i:{labs})){_NAME_ENDS}", told))

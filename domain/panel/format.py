@@ -166,6 +166,12 @@ class Panel:
     def read(self, debate: Episode, question: Question, reader: Reader, words: Words) -> Reading:
         if question.step == CHECK:
             return CheckRead()
+        if question.step in (QUESTION, PITCH, TRIAGE) and (
+            debate.state.cast or debate.state.desk.chosen
+        ):
+            raise Refused(
+                "The show has acted on this reading, so it stands. Correct it with a reason alone."
+            )
         if question.step in (PITCH, TRIAGE):
             return desk.read(debate, question, reader)
         if question.step == NOTE:

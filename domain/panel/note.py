@@ -61,7 +61,7 @@ def _item(number: int, given: JsonObject, talk: "_Talk", reader: Reader) -> Item
 
 
 def _in_prose(point: str, cited: list[str], talk: "_Talk") -> Iterator[TextId]:
-    """A quotation belongs to whoever its sentence names, or else to whoever the item does."""
+    """A quotation belongs to whoever is named next to it, or else to whoever the item does."""
     try:
         found = list(quotations.in_prose(point))
     except ValueError:
@@ -69,8 +69,14 @@ def _in_prose(point: str, cited: list[str], talk: "_Talk") -> Iterator[TextId]:
     if found[_MOST_IN_PROSE:]:
         raise _Drop(Dropped.MALFORMED)
     for quote, around in found:
-        speakers = talk.named_in(around) or cited or talk.named_in(point) or talk.everyone
+        nearest = next((named for each in around if (named := talk.named_in(each))), None)
+        speakers = nearest or cited or talk.named_in(point) or talk.everyone
         yield talk.find(quote, speakers)[1]
+
+
+def _family(name: str) -> str:
+    """Such as GPT, of GPT-6 Astra."""
+    return re.split(r"[\s-]", name)[0] or name
 
 
 class _Talk:
@@ -102,12 +108,12 @@ class _Talk:
             return bool(re.search(rf"(?<!\w){re.escape(name)}(?![^\W_])", prose, re.IGNORECASE))
 
         full = {key for key, name in self._names.items() if has(name)}
-        families = {self._names[key].split()[0] for key in full}
+        families = {_family(self._names[key]) for key in full}
         return [
             key
             for key, name in self._names.items()
             if key in full
-            or ((family := name.split()[0]) not in families and has(family))
+            or ((family := _family(name)) not in families and has(family))
             or (key == self._host and has("host"))
         ]
 

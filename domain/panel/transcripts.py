@@ -9,6 +9,7 @@ from .events import Day, Role, Series
 
 FILE_BYTES = 10_000_000
 TURNS = 2_000
+LINES = 200_000
 EPISODES = 2_000
 NUMBERS = range(1, 1_000_000)
 

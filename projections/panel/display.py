@@ -10,8 +10,12 @@ from msgspec import Struct
 _RUN = re.compile(r"\*+|_+")
 _BEFORE_OPENING = "([{\"'\u201c\u2018\u00ab\u2014\u2013-/*_"
 _AFTER_CLOSING = ")]}\"'\u201d\u2019\u00bb\u2014\u2013-/*_.,;:!?\u2026"
+_WORD_BEGINS = re.compile(r"""[*_"'\u201c\u2018\u00ab(\[$\u20ac\u00a3#\u00bf\u00a1-]{0,6}+[^\W_]""")
 # By their shape alone, these would be bold words.
-_CODE_NAME = re.compile(r"__(?:init|main|name|file|all|doc|dict|class|call|repr|str|future)__")
+_CODE_NAME = re.compile(
+    r"__(?:init|main|name|file|all|doc|dict|class|call|repr|str|future|slots|new|len|eq|hash"
+    r"|iter|next|enter|exit|version|[gs]et(?:item|attr)|proto|pycache)__"
+)
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
 
 
@@ -65,7 +69,7 @@ def _spans(text: str) -> Iterator[Span]:
                 marks[last - width], marks[start] = (width, 1), (width, -1)
                 stack += [(first, last - width)] if last - width > first else []
                 start += width
-        elif not after.isspace() and (before.isspace() or before in _BEFORE_OPENING):
+        elif _WORD_BEGINS.match(text, end) and (before.isspace() or before in _BEFORE_OPENING):
             stack.append((start, end))
     for (bold, italic), pieces in groupby(_pieces(text, marks), key=lambda piece: piece[1:]):
         yield Span("".join(piece[0] for piece in pieces), bold, italic)

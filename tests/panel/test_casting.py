@@ -131,3 +131,9 @@ def test_the_audit_replays_the_shows_own_decisions(site, kind, change):
     forge(site, entries)
 
     assert failures(site.json("verify", code=1))["procedure"]["position"] == at + 1
+
+
+def test_the_default_size_lets_every_lab_host(site):
+    site.configure("abcd", a={"lab": "Lab-b"})
+
+    assert sorted(site.episode("--rounds", 1)["host"] for _ in range(4)) == list("abcd")

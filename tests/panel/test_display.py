@@ -13,6 +13,7 @@ from onrecord.projections.panel.display import Span, own_names, paragraphs, plai
         "a * b * c, (a+b)*c*(d+e), 5* hotels and 4* inns",
         "Call __init__ with *args and **kwargs.",
         "# No heading\n- no list\n`code` [link](x) <b>tag</b> &amp; back\\slash",
+        'ls */*.txt src/*/x/*/y, "*" and "*", (*) marks, (*) too, __slots__',
         "Fill in the ____ blank ____ here.",
         "Claude, you are wrong: it is 3:1.",
         "GPT: that label is another speaker's.",

@@ -283,3 +283,71 @@ def test_storage_grows_with_the_length_of_the_talk_and_not_its_square(site, prov
 
     assert (len(short["turns"]), len(long["turns"])) == (10, 100)
     assert stored(long) <= 15 * stored(short)
+
+
+@pytest.mark.parametrize(
+    ("point", "stands"),
+    [
+        ('Claude said "Bans never work", and GPT said "bans always help".', True),
+        ("\"Bans always help,\" said GPT-6 Astra, as in the '90s and the panelists' view.", True),
+        ("Claude said \u201890 percent of bans fail\u2019.", False),
+        ('Claude said "Bans always help", and GPT-6 Astra disagreed.', False),
+        ('GPT said "Bans never work".', False),
+        ("Claude said \u300cbans are lovely\u300d.", False),
+        ("Claude said \u2018bans are lovely.", False),
+        ('Claude gave it "3 points".', False),
+    ],
+)
+def test_a_quotation_in_an_items_prose_must_be_that_speakers(site, provider, point, stands):
+    site.configure("abeh", EDITOR, a={"name": "Claude Opus"}, b={"name": "GPT-6 Astra"})
+    provider.script("a", "turn", "Bans never work: -3 points.")
+    provider.script("b", "turn", "Bans always help.")
+    provider.script("e", "note", note((point, ("Claude", "never work"))))
+
+    assert len(site.episode(*CAST, "--rounds", 1)["note"]["items"]) == stands
+
+
+def test_a_quotation_of_a_screened_turn_is_withheld_with_it(site, provider):
+    site.configure("abeh", EDITOR)
+    provider.script("a", "turn", "The caretaker lives at Elm Road. Call *415*-555-0134.")
+    provider.script("e", "note", note(("It named a place.", ("Model-a", "lives at Elm Road"))))
+    assert site.episode(*CAST, "--rounds", 1, code=1)["status"] == "held"
+
+    site.cli("release", "panel-1", "--reason", "The rest is fine.")
+
+    assert site.audits_pass()
+    assert b"Elm Road" not in site.all_bytes(site.public)
+
+
+def test_releasing_an_episode_that_a_correction_has_emptied_fails_it(site, provider):
+    site.configure("abh")
+    provider.script("a", "turn", f"Write to {ADDRESS}.")
+    at = position_of(site.episode(*CAST, "--rounds", 1, code=1), "a", "answer")
+    site.cli("correct", at, "--void", "--reason", "Private.")
+
+    assert site.json("release", "panel-1", "--reason", "Gone.", code=1)["status"] == "failed"
+    assert site.audits_pass()
+
+
+def test_a_question_that_was_put_is_not_read_again(site):
+    site.configure("abeh", EDITOR)
+    site.cli("panel", "run", "--subject", "thrift", *CAST, "--rounds", 1)
+    at = position_of(site.record("panel-1"), "e", "question")
+
+    reading = '{"question": "thrift a virtue?"}'
+    assert "it stands" in site.refusal("correct", at, "--reading", reading, "--reason", "Shorter.")
+
+
+@pytest.mark.parametrize(
+    ("name", "lab", "question", "is_disclosed"),
+    [
+        ("GPT-6 Astra", "OpenAI", "Should ChatGPT be in schools?", True),
+        ("Gemini 3", "Google DeepMind", "Is Google too big?", True),
+        ("Muse Spark", "Meta", "Is a Meta-backed lab free?", True),
+        ("Muse Spark", "Meta", "Is meta-analysis a muse for AI?", False),
+    ],
+)
+def test_a_maker_is_known_by_its_usual_names(site, name, lab, question, is_disclosed):
+    site.configure("abeh", EDITOR, e={"name": name, "lab": lab})
+
+    assert bool(site.episode(*CAST, "--rounds", 1, question=question)["disclosure"]) == is_disclosed

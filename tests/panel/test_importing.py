@@ -4,6 +4,7 @@ import pytest
 
 from onrecord.adapters.transcripts.files import read_transcripts
 from onrecord.adapters.transcripts.speakers import Hints
+from onrecord.domain.errors import Refused
 
 TURNS = [
     ("Ada", "host", "Welcome. Is thrift a virtue?"),
@@ -128,7 +129,7 @@ def test_naming_the_speakers_settles_an_unclear_label(site):
         ("Words. " * 60 + "\nA: One.\nB: Two.", "line 1: nobody is named"),
         ("Date: 01/02/2026\nA: One.\nB: Two.", "line 1: the date '01/02/2026' could be"),
         ("A: One.\nB: Two.\n" * 1_001, "line 2001: it is over the limit of 2,000 turns"),
-        ("A: One.\nB: " + "x" * 50_001, "line 2: the turn: 50,001 characters"),
+        ("A: One.\nB: " + "X" * 50_001, "line 2: the turn: 50,001 characters"),
         ("A: " + "x" * 10_000_000, "over the limit of 10 MB"),
         ('{"turns": [\n{"speaker": "A" "text": "x"}]}', "line 2: it is not valid JSON"),
         (
@@ -143,3 +144,61 @@ def test_an_unclear_or_oversized_file_is_refused_whole(site, text, reason):
 
     assert reason in site.refusal("panel", "import", site.file("talk.txt", text))
     assert site.entries() == []
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "Two things.\n\n1. **Cost:** it is high.\n2. **Safety:** It is low.",
+        "In sum.\n\n- Bo: against\n- Cy: for",
+        "I said.\n\n[inaudible] and so on.",
+        "Like so.\n\n```\nName: X\n```",
+        "Yes.\n\nThe problem: It is dear.",
+        "3 at most.\n\n-" + " " * 40_000 + "x",
+    ],
+    ids=lambda value: value[:12],
+)
+def test_lists_and_code_in_a_speech_are_no_speakers(tmp_path, speech):
+    turns = read(tmp_path, f"Al:{speech}\n\nBo: No.\n\nAl: So.\n\nBo: Well.").turns
+    assert [turn.text for turn in turns] == [speech, "No.", "So.", "Well."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Host: Welcome.\nClaude: Yes.\nPortugal: a case in point.\nGPT: No.\nHost: Bye.",
+        "Host: Welcome.\nClaude: Yes.\nMistral large: Non.\nGPT: No.",
+        "**Host:** Hello, Claude.\n**Claude:** Yes.\nGPT: No.\n**GPT:** No.",
+    ],
+)
+def test_a_label_that_could_be_prose_is_refused_with_its_line(tmp_path, text):
+    with pytest.raises(Refused, match=r"line 3: .* may be a speaker"):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "---\nlayout: post\nquestion: Is thrift a virtue?\nmoderator: Ada\ndate: 2026-03-14\n---",
+        "Question: Is thrift\na virtue?\nModerator: Ada\nLocation: Lisbon\nDate: 2026-03-14",
+    ],
+)
+def test_facts_above_the_first_turn_are_no_speakers(tmp_path, top):
+    talk = read(
+        tmp_path,
+        f"{top}\n\n**Ada** \u2014 Hello.\n\n**Claude Opus (Anthropic):** Yes.\n\n"
+        "**Ada van der Berg (laughing):** No.\n\n**Claude:** Still.",
+    )
+
+    assert (talk.question, talk.day, len(talk.turns)) == ("Is thrift a virtue?", "2026-03-14", 4)
+    assert [(each.name, each.role, each.maker) for each in talk.speakers] == [
+        ("Ada", "host", ""),
+        ("Claude Opus", "panelist", "Anthropic"),
+        ("Ada van der Berg", "panelist", ""),
+    ]
+
+
+def test_a_subtitle_files_cues_are_no_part_of_a_speech(tmp_path):
+    cue = "{}\n00:00:01.000 --> 00:00:04.000\n{}\n\n".format
+    talk = read(tmp_path, "WEBVTT\n\n" + cue(1, "Al: Yes.") + cue(2, "Bo: No."))
+    assert [turn.text for turn in talk.turns] == ["Yes.", "No."]
