@@ -15,6 +15,7 @@ test: .venv/.test
 bench: .venv/.test .venv/.bench
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/wall_time.py
 	$(BIN)/python tests/benchmarks/ratings.py
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/site_speed.py
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

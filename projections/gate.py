@@ -1,15 +1,18 @@
 """The gate: the one way from a text's id to words that people may see."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
 
+from ..domain.events import Entry
 from ..domain.holdings import Holdings
 from ..domain.prompts import flatten
 from ..domain.texts import ERASED, TextId
 from ..domain.withholding import Reason, Withholding, withheld_texts
 from ..log.log import Log
+from ..log.recorder import StoredText
 
 WITHHELD = "[withheld]"
 _MISSING = Withholding(Reason.MISSING)
@@ -27,8 +30,15 @@ class Gate:
         self._log = log
         self.private = private
         self._preview = preview
-        self._stored = lru_cache(2_048)(log.text)
+        self._ahead: dict[TextId, StoredText] = {}
+        self._stored = lru_cache(2_048)(self._read_text)
         self._stream = lru_cache(16)(self._read_stream)
+
+    def read_ahead(self, entries: Sequence[Entry]) -> None:
+        """Fetches their texts in one query, for an output that will ask for most of them."""
+        streams = {text.id: entry.stream for entry in entries for text in entry.texts}
+        rows = self._log.texts(list(streams)).values()
+        self._ahead = {r.id: StoredText(r.position, streams[r.id], r.salt, r.body) for r in rows}
 
     def withholding(self, text: TextId) -> Withholding | None:
         """Why the public cannot see the text itself."""
@@ -84,6 +94,9 @@ class Gate:
             return words
         withholding = self.withholding(text) or _MISSING
         return ERASED if withholding.reason in (Reason.REDACTED, Reason.MISSING) else WITHHELD
+
+    def _read_text(self, text: TextId) -> StoredText | None:
+        return self._ahead.get(text) or self._log.text(text)
 
     def _read_stream(self, name: str) -> tuple[Holdings, dict[TextId, Withholding]]:
         holdings = Holdings(self._log.stream(name))

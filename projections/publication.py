@@ -103,8 +103,9 @@ class PublishedLog:
         return tiles.bundle(self._stored(bundle))
 
     def _texts(self, bundle: tiles.Tile) -> bytes:
-        lines: list[bytes] = []
-        for text in (text for each in self._stored(bundle) for text in codec.decode(each).texts):
+        lines, entries = list[bytes](), [codec.decode(each) for each in self._stored(bundle)]
+        self._snapshot.gate.read_ahead(entries)
+        for text in (text for entry in entries for text in entry.texts):
             if salted := self._snapshot.gate.salted(text.id):
                 line = {"id": text.id, "salt": b64encode(salted[0]).decode(), "text": salted[1]}
                 lines.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))

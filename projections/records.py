@@ -39,6 +39,7 @@ _COPIED = ", and put in its place a copy with a phrase blacked out, which nobody
 
 def record_of(history: History, gate: Gate) -> Record:
     debate, started = history.debate, history.debate.started
+    gate.read_ahead(history.entries)
     decided = list(decisions_of(history.entries, gate, _is_decision))
     shared = {
         "id": debate.id,

@@ -48,7 +48,7 @@ def demo(
         raise click.UsageError("--summary and --details need a --title, and no --arena or --panel.")
     home = open_home()
     issue = api.DEMO_ISSUE if title is None else api.Issue(title, summary, details)
-    folder = home.path / "site"
+    pages: list[Path] = []
 
     def debate_and_publish(watch: Callable[[api.Progress], None]) -> api.Run:
         run = (
@@ -58,17 +58,21 @@ def demo(
             if panel
             else api.run_demo(home, issue, by=by, watch=watch)
         )
-        api.publish(home, folder)
+        try:
+            site = Path(api.publish(home, home.path / "site").folder)
+            pages.append(site.resolve() / "debates" / run.id / "index.html")
+        except api.Refused as error:  # the debate is still worth showing
+            watch(api.Notice(f"It was not published. {error}"))
         return run
 
     run_one(
         debate_and_publish,
         as_json,
-        lambda run: [*result(home, run, transcript=True), *_what_next(run, folder)],
+        lambda run: [*result(home, run, transcript=True), *_what_next(run, pages)],
     )
 
 
-def _what_next(run: api.Run, site: Path) -> Iterator[str]:
+def _what_next(run: api.Run, pages: list[Path]) -> Iterator[str]:
     yield "\nSmall models argue badly. One OpenRouter key seats the default roster of large ones:"
     yield f"  {command('init')}"
     yield "  export OPENROUTER_API_KEY=your-key"
@@ -86,8 +90,7 @@ def _what_next(run: api.Run, site: Path) -> Iterator[str]:
     yield from (f"  {line}" for line in columns(("", ""), suggestions)[1:])
     if shutil.which("onrecord") is None and sys.prefix != sys.base_prefix:
         yield f"\nTo put onrecord on your PATH: . {os.path.relpath(sys.prefix)}/bin/activate"
-    if (page := site.resolve() / "debates" / run.id / "index.html").exists():
-        yield f"\nThe debate is published. Open {page.as_uri()}"
+    yield from (f"\nThe debate is published. Open {page.as_uri()}" for page in pages)
 
 
 @click.command()

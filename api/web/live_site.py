@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 
 from ...log.checkpoints import Checkpoint
-from ...projections.publication import MANIFEST, PublishedLog, manifest
+from ...projections.publication import CHECKPOINT, MANIFEST, PublishedLog, manifest
 from ...projections.site.contents import Contents
 from ...projections.site.page import Page
 from ...projections.site.snapshot import Snapshot
@@ -60,6 +60,8 @@ class Edition:
         """Never kept: signing changes these, and leaves the log's size as it was."""
         if (seal := self._home.log.seals.last()) is None:
             return None
+        if path == CHECKPOINT:  # without reading the tree, for those who poll it
+            return body_of(path, seal.note)
         files = self._signed_files(seal.checkpoint())
         if path == MANIFEST:
             paths = [*files, *(page.file for page in self.now)]

@@ -37,7 +37,7 @@ class ArenaPages(FormatPages):
     title = "Arena"
     blurb = "Two models argue a resolution on assigned sides, and other models judge them blind."
     board = "leaderboard"
-    other_tabs = (("Research report", "arena/report/"),)
+    other_tabs = (("Report", "arena/report/"),)
 
     def teaser(self, snapshot: Snapshot, row: Row) -> str:
         summary = snapshot.summary(row, Summary)
@@ -136,7 +136,7 @@ class ArenaPages(FormatPages):
             found = report(finished, every, as_of, snapshot.gate)
             return {"format": self, "report": found}
 
-        stamp = stamp_of(rows), stamp_of(counting)
+        stamp = stamp_of(rows), stamp_of(counting), [*map(snapshot.name, snapshot.seatings)]
         yield View("arena/report/", "arena/report.html", context, stamp)
 
 

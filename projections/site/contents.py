@@ -21,7 +21,7 @@ from .page import Page
 from .snapshot import Snapshot
 from .totals import totals_pages
 
-_ON_THE_FRONT = 7
+_ON_THE_FRONT, _RECENT = 7, 100
 
 
 class Contents:
@@ -65,7 +65,10 @@ class Contents:
     def _front(self) -> Iterator[Page]:
         snapshot = self.snapshot
         shown = [row for row in snapshot.rows if not row.hidden]
-        finished = [row for row in shown if row.status is Status.FINISHED][-_ON_THE_FRONT:]
+        recent = [row for row in shown if row.status is Status.FINISHED][-_RECENT:]
+        # One for each title, or a tournament would fill the page.
+        latest = {snapshot.title(row) or row.id: row for row in recent}
+        finished = sorted(latest.values(), key=lambda row: row.first_position)[-_ON_THE_FRONT:]
         running = [row for row in shown if row.status is Status.RUNNING][-_ON_THE_FRONT:]
         context = given(finished=finished[::-1], running=running[::-1])
         yield page(snapshot, "", "home.html", context)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...domain.withholding import Reason
 from ..effects import Effect, tell_effect
 from ..record import Withheld
 from ..words import counted, dollars, inert, listed, readable_time, sentence, timestamp
@@ -46,9 +47,10 @@ def _effect(effect: Effect) -> str:
 
 def _by_cause(texts: Iterable[Withheld]) -> Iterator[tuple[Withheld, list[int], int]]:
     """For each cause: one of its texts, their positions, and how many there are."""
-    causes: dict[tuple[str, int | None], list[Withheld]] = {}
+    causes: dict[object, list[Withheld]] = {}
     for each in texts:
-        causes.setdefault((each.explanation, each.decided_at), []).append(each)
+        what = each.what if each.reason is Reason.PRIVATE else None
+        causes.setdefault((each.explanation, each.decided_at, what), []).append(each)
     for own in causes.values():
         yield own[0], sorted({each.position for each in own}), len(own)
 

@@ -12,7 +12,7 @@ from feedgenerator import Enclosure, Rss201rev2Feed
 from ...domain.panel.state import audio_of
 from ..gate import WITHHELD
 from ..history import load
-from ..panel import credits
+from ..panel import credits, display
 from ..panel.record import PanelRecord
 from ..panel.summary import Summary
 from ..row import Row
@@ -101,6 +101,7 @@ class PanelPages(FormatPages):
             "shown": dict(sections),
             "is_readable": is_readable,
             "credits": credits,
+            "displayed": display.paragraphs,
             "makers": {each.model: each.maker for each in record.speakers},
             "colours": colours_of(
                 [*record.panel, *(each.model for each in (*record.speakers, *record.models))]

@@ -71,6 +71,7 @@ class SolutionsPages(FormatPages):
 
     def board_context(self, snapshot: Snapshot, scope: Scope) -> Mapping[str, Any]:
         board = scoreboard(scope.rows, scope.batches, snapshot.gate)
+        names = {each.model: each.name or each.model for each in board.models}
         apart = {batch.id for batch in scope.batches.values() if not batch.counted}
         finished = [
             snapshot.summary(row, Summary)
@@ -79,7 +80,7 @@ class SolutionsPages(FormatPages):
         ]
         return {
             "board": board,
-            "cautions": list(tell_cautions(board.cautions)),
+            "cautions": list(tell_cautions(board.cautions, lambda key: names.get(key, key))),
             "lengths": Lines("bar", list(_length_bands(finished)), (0, 25, 50, 75, 100), "%"),
         }
 

@@ -1,7 +1,7 @@
 """What a reader should know before trusting the scoreboard."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import correlation
 
 from msgspec import Struct
@@ -83,7 +83,7 @@ def _designer(model: str, decided: Sequence[Summary]) -> Designer:
     )
 
 
-def tell_cautions(cautions: Cautions) -> Iterator[str]:
+def tell_cautions(cautions: Cautions, name: Callable[[str], str] = str) -> Iterator[str]:
     length, place = cautions.length, cautions.place_b
     if length.rank_correlation is not None:
         yield (
@@ -99,8 +99,8 @@ def tell_cautions(cautions: Cautions) -> Iterator[str]:
         )
     for each in cautions.designers:
         yield (
-            f"{each.model} helped design the method. It was the sole pick in {each.picks:,} and a "
-            f"tied pick in {each.tied:,} of {counted(each.debates, 'debate')}. "
+            f"{name(each.model)} helped design the method. It was the sole pick in {each.picks:,} "
+            f"and a tied pick in {each.tied:,} of {counted(each.debates, 'debate')}. "
             f"Chance would give {each.by_chance:,.1f} in all."
         )
     yield from cautions.standing

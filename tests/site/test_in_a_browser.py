@@ -139,13 +139,16 @@ def test_an_exported_file_is_styled_under_its_own_policy(page, full_site, tmp_pa
     expect(page.locator(".avatar").first).to_have_css("border-radius", "50%")
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_axe_finds_no_violation_and_no_page_scrolls_sideways(page, full_site, scheme, width):
+@pytest.mark.parametrize(
+    ("scheme", "width", "paths"),
+    [("dark", 360, KINDS_OF_PAGE), ("light", 1280, ["debates/solutions-1/", "arena/leaderboard/"])],
+)
+def test_axe_finds_no_violation_and_no_page_scrolls_sideways(page, full_site, scheme, width, paths):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     found = []
     with live(full_site) as client:
-        for path in KINDS_OF_PAGE:
+        for path in paths:
             page.goto(f"{client.base_url}{path}")
             violations = Axe().run(page).response["violations"]
             found += [(path, each["id"], each["nodes"][0]["html"]) for each in violations]

@@ -1,11 +1,14 @@
 import json
 import re
 import shutil
+from pathlib import Path
+from urllib.request import url2pathname
 from xml.etree import ElementTree
 
 import httpx
 import pytest
 
+from onrecord.api.operations import demo
 from onrecord.projections.site import paging
 from support.answers import solution
 from support.forgery import failures
@@ -96,7 +99,7 @@ def test_only_a_private_export_holds_hidden_text_and_it_says_so(full_site):
         ("debates/panel-11", "Disclosure: this story involves Lab-g"),
         ("debates/panel-11", "A technical failure: nothing was heard"),
         ("debates/panel-11", "Item 2 was dropped"),
-        ("debates/panel-11", "Point <zebra> “2*3*4 <zebra>”Model-b"),
+        ("debates/panel-11", "Point <zebra> “I really do. 2*3*4 <zebra>”Model-b"),
         ("debates/panel-11", "I really do. 2*3*4 <zebra>"),
         ("debates/panel-12", "held for review"),
         ("debates/panel-13", "we cannot confirm that it was recorded only once"),
@@ -104,7 +107,7 @@ def test_only_a_private_export_holds_hidden_text_and_it_says_so(full_site):
         ("solutions/scoreboard", "1 hidden, and left out"),
         ("solutions/scoreboard", "The solution in place B was named strongest"),
         ("arena/leaderboard", "too little evidence"),
-        ("corrections", "An operator hid it. Reason, at position"),
+        ("corrections", "Withheld because an operator hid it. Reason, at position"),
         ("methods/solutions/mechanism-v1", "Prompts in Portuguese"),
     ],
 )
@@ -155,6 +158,7 @@ def test_republishing_gives_the_bytes_of_a_fresh_publish(site, tmp_path, monkeyp
         ("hide", next(e.position for e in site.entries() if e.stream == "roster"), "--reason", "r"),
         ("redact", position_of(first, "b", "propose"), "--reason", "A name.", "--yes"),
         ("correct", 2, "--reason", "It was a trial."),
+        ("panel", "run", "--question", "Why?", "--panel", "a,b", "--host", "c", "--rounds", 1),
         ("unhide", "solutions-2", "--reason", "Not a name."),
     ]
     site.publish()
@@ -181,6 +185,14 @@ def test_publishing_rewrites_only_what_changed_and_mends_what_was_touched(site):
     site.cli("hide", "solutions-1", "--reason", "A name.")
     assert b"Plan A" not in site.all_bytes(site.publish())
     assert not (site.public / "solutions/scoreboard/models/a").exists()
+
+
+def test_the_demo_ends_by_saying_where_its_debate_can_be_read(site, monkeypatch):
+    with site.home() as home:
+        monkeypatch.setattr(demo, "_MODELS", home.settings().models)
+    monkeypatch.setattr(demo, "pending_download", lambda *_: 0)
+    address = site.cli("demo").stdout.split()[-1]
+    assert "Plan A" in Path(url2pathname(address.removeprefix("file://"))).read_text()
 
 
 def test_an_audit_rebuilds_every_page_and_names_another_version(full_site, tmp_path):

@@ -76,7 +76,10 @@ def _panel(site, provider):
     story = "--briefing", marked("Briefing"), "--companies", "Lab-g"
     provider.script("a", "turn", marked("Turn"))
     provider.script("b", "turn", "**Model-b:** I *really* do.\n\n2*3*4 <zebra>", *[stream("")] * 2)
-    items = ("Point <zebra>", ("Model-b", "2*3*4 <zebra>")), ("Wrong.", ("Model-b", "Never said"))
+    items = (
+        ("Point <zebra>", ("Model-b", "I *really* do. 2*3*4 <zebra>")),
+        ("Wrong.", ("Model-b", "Never said")),
+    )
     provider.script("g", "note", note(*items))
     source = "--source", "https://news.example.org/?q='&amp;zebra"
     site.episode(*cast, *story, *source, question=marked("Question"))  # panel-11

@@ -53,7 +53,9 @@
     isRefreshing = false;
   }
 
-  events.addEventListener("open", () => (ticker.textContent = "Following live."));
+  events.addEventListener("open", () => {
+    ticker.textContent = document.querySelector(".status.running") ? "Following live." : "";
+  });
   events.addEventListener("error", () => {
     const isLost = events.readyState === EventSource.CLOSED;
     ticker.textContent = isLost ? "No longer live. Reload the page." : "Reconnecting…";

@@ -17,7 +17,12 @@
   const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
   async function sha256(...parts) {
-    const joined = await new Blob(parts.map((part) => Uint8Array.from(part))).arrayBuffer();
+    const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+    let at = 0;
+    for (const part of parts) {
+      joined.set(part, at);
+      at += part.length;
+    }
     return new Uint8Array(await crypto.subtle.digest("SHA-256", joined));
   }
 
