@@ -1,11 +1,15 @@
 import re
+from html import escape
 
+import httpx
 import pytest
 
 from onrecord.domain.panel.desk.events import FeedRequested
 from support.answers import note, pitch
 from support.forgery import forge
 from support.news import RSS, rss
+from support.showcase import marked
+from support.web import Html, assert_inert, crawl, served
 
 FEED, ROBOTS = "https://wire.example.org/feed/", "https://wire.example.org/robots.txt"
 WORDS = ["AI", *(f"word{number}" for number in range(99))]
@@ -150,3 +154,18 @@ def test_the_pages_of_a_response_and_of_a_day_with_none(site, provider, news, cl
     series = (site.public / "panel/series/wire/index.html").read_text()
     assert "No post qualified, so nothing was published." in series
     assert "considered before" in (site.public / "debates/panel-3/index.html").read_text()
+
+
+def test_markup_in_a_feed_stays_text_on_the_site(site, news):
+    link = escape("https://wire.example.org/one?q='onclick='zebra()")
+    hostile = (link, escape(marked("Headline")), BODY, 0), ("javascript:zebra()", "AI", BODY, 0)
+    news.serve(FEED, rss(*hostile), RSS)
+    wire(site)
+
+    with served(site.publish()) as (address, _), httpx.Client() as client:
+        found, outside = crawl(client, f"{address}/", within=address)
+    pages = [Html(each.text) for url, each in found.items() if url.endswith("/")]
+    for page in pages:
+        assert_inert(page)
+    assert any(re.search("In response to “Headline.*zebra", page.text) for page in pages)
+    assert {link.partition("/one")[0] for link in outside} == {"https://wire.example.org"}

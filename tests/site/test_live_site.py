@@ -9,6 +9,7 @@ import pytest
 from httpx_sse import connect_sse
 
 from support.answers import critique, solution
+from support.forgery import unguarded
 from support.provider import held
 from support.site import position_of
 from support.web import Html, crawl, live
@@ -222,3 +223,17 @@ def leaks(client, words, positions=None):
         assert response.status_code in ((200, 400, 404) if "?at=" in url else (200,)), url
         found += [url] * (words in response.text.lower())
     return found
+
+
+def test_a_debate_that_has_not_begun_says_that_it_waits(client, full_site):
+    start = next(each.position for each in full_site.entries() if each.stream == "arena-10")
+    assert "waiting its turn" in client.get(f"/debates/arena-10/?at={start}").text
+
+
+def test_a_log_that_cannot_be_read_is_unhealthy_and_names_no_file(site):
+    with live(site) as client:
+        assert client.get("/healthz").json() == {"status": "ok", "size": 0}
+        with unguarded(site) as database:
+            database.execute("DROP TABLE stored_events")
+        responses = [client.get(path) for path in ("/healthz", "/")]
+    assert [(each.status_code, "sqlite" in each.text) for each in responses] == [(503, False)] * 2

@@ -14,7 +14,7 @@ from support.answers import solution
 from support.forgery import failures
 from support.showcase import MARKUP, marked
 from support.site import position_of
-from support.web import Html, crawl, served
+from support.web import Html, assert_inert, crawl, served
 
 
 def page_at(site, path):
@@ -24,13 +24,6 @@ def page_at(site, path):
 def files_in(folder):
     files = (each for each in folder.rglob("*") if each.is_file())
     return {each.relative_to(folder).as_posix(): each.read_bytes() for each in files}
-
-
-def assert_inert(page):
-    for tag, attributes in page.elements:
-        assert tag != "zebra"
-        assert not [name for name in attributes if name.startswith("on") or name == "style"]
-        assert tag != "script" or re.search(r"assets/\w+\.js$", attributes["src"])
 
 
 def test_under_a_sub_path_every_link_leads_somewhere_and_every_page_is_linked(full_site):

@@ -1,5 +1,6 @@
 """Loopback servers for a published folder and for the live site, and a crawler."""
 
+import re
 import socket
 import threading
 from contextlib import contextmanager
@@ -73,6 +74,13 @@ class Html(HTMLParser):
     def links(self):
         for _, attributes in self.elements:
             yield from (attributes[name] for name in ("href", "src") if name in attributes)
+
+
+def assert_inert(page):
+    for tag, attributes in page.elements:
+        assert tag != "zebra"
+        assert not [name for name in attributes if name.startswith("on") or name == "style"]
+        assert tag != "script" or re.search(r"assets/\w+\.js$", attributes["src"])
 
 
 def links_in_xml(source):
