@@ -15,6 +15,7 @@ from ..domain.events import LABEL_PATTERN
 from ..domain.links import LinkVerdict, verdict_on_sight
 from ..domain.models import Effort, Model, RouteName
 from ..domain.typed import checked
+from .people_settings import PeopleSettings, WorkerSettings, check_proxies, check_times
 
 _MOST_BYTES = 1_000_000
 _CHOICES = {"route": get_args(RouteName), "effort": get_args(Effort), "api": ("chat", "responses")}
@@ -36,6 +37,7 @@ class Site(Struct, frozen=True):
     url: str | None = None
     contact: str | None = None
     participation: bool = False
+    trusted_proxies: tuple[str, ...] = ()
 
 
 class Limits(Struct, frozen=True):
@@ -67,6 +69,8 @@ class Settings(Struct, frozen=True):
     solutions: SolutionsSettings = SolutionsSettings()
     panel: PanelSettings = PanelSettings()
     models: dict[str, Model] = {}
+    people: PeopleSettings = PeopleSettings()
+    worker: WorkerSettings = WorkerSettings()
 
     def seat(self, keys: Iterable[str]) -> dict[str, Model]:
         """The named models. A key may be typed in another letter case."""
@@ -114,10 +118,14 @@ def _settings(document: dict[str, Any]) -> Settings:
         _section(SolutionsSettings, document.get("solutions", {}), "solutions"),
         _section(PanelSettings, document.get("panel", {}), "panel"),
         {key: _model(key, table) for key, table in roster.items()},
+        _section(PeopleSettings, document.get("people", {}), "people"),
+        _section(WorkerSettings, document.get("worker", {}), "worker"),
     )
     for feed in filter(None, (*settings.panel.feeds, settings.panel.wire_feed)):
         if verdict_on_sight(feed) not in (None, LinkVerdict.WITHHELD):
             raise Refused(f"[panel]: the feed {feed!r} is no link that begins with https://.")
+    check_times(settings.worker)
+    check_proxies(settings.site.trusted_proxies)
     solutions = settings.solutions
     for where, keys in {
         "[solutions] models": solutions.models or (),
@@ -125,6 +133,7 @@ def _settings(document: dict[str, Any]) -> Settings:
         "[solutions] designer": [solutions.designer],
         "[panel] models": settings.panel.models or (),
         "[panel] editor": [settings.panel.editor],
+        "[worker] featured_models": settings.worker.featured_models or (),
     }.items():
         try:
             settings.seat(key for key in keys if key is not None)

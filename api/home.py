@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ..adapters.accounts import Accounts
 from ..adapters.routes.keys import configured_keys
 from ..adapters.settings import Settings, load_settings
 from ..domain.errors import Refused
@@ -31,6 +32,8 @@ class Home:
         self.key_file = self.path / "signing.key"
         self.log_file = self.path / "log.sqlite3"
         self.ledgers = self.path / "ledgers"  # what each published folder holds
+        self.accounts = Accounts(self.path / "accounts.sqlite3")
+        self.halted = threading.Event()  # as Ctrl-C, for runs in threads that no signal reaches
         self._log: Log | None = None
         self._opening = threading.Lock()
 

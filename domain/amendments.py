@@ -52,4 +52,10 @@ class Redacted(Moderation, frozen=True, kw_only=True, tag="text.redacted.v1"):
     erased: dict[TextId, TextId | None]  # each text, and the operator's copy that stands in for it
 
 
-CHANGES_WORDS = (Hidden, Unhidden, Redacted, ReadingCorrected)
+class Superseded(Moderation, frozen=True, kw_only=True, tag="text.superseded.v1"):
+    """An author edited an issue. Only their commitments to the earlier words stay public."""
+
+    texts: tuple[TextId, ...]
+
+
+CHANGES_WORDS = (Hidden, Unhidden, Redacted, Superseded, ReadingCorrected)

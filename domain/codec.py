@@ -8,6 +8,7 @@ from . import amendments, batches, embargo, events, links, observations
 from .events import Entry
 from .formats import FORMATS
 from .limits import EVENT_BYTES
+from .people import events as people
 from .readings import Unreadable, Voided
 
 _readings: Any = Union[(Unreadable, *(r for each in FORMATS.values() for r in each.readings))]
@@ -45,6 +46,8 @@ _types: tuple[Any, ...] = (
     amendments.Hidden,
     amendments.Unhidden,
     amendments.Redacted,
+    amendments.Superseded,
+    *people.EVENTS,
     *(event for each in FORMATS.values() for event in (each.started, *each.events)),
 )
 _events: Any = Union[_types]  # noqa: UP007

@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import cast
 
-from .amendments import Correction, Hidden, Moderation, ReadingCorrected, Redacted, Unhidden
+from .amendments import (
+    Correction,
+    Hidden,
+    Moderation,
+    ReadingCorrected,
+    Redacted,
+    Superseded,
+    Unhidden,
+)
 from .embargo import Released
 from .errors import Refused
 from .events import Answered, Asked, AttemptEnded, DebateStarted, Entry, Event, MethodAdopted
@@ -19,6 +27,7 @@ class Holdings:
         self.positions: dict[TextId, int] = {}
         self.hides: dict[Place, Entry] = {}
         self.redactions: dict[TextId, Entry] = {}
+        self.edits: list[Entry] = []
         self.copies: dict[TextId, TextId] = {}
         self._readings: dict[int, list[Entry]] = {}
         self._also_in: dict[TextId, list[TextId]] = {}
@@ -52,6 +61,8 @@ class Holdings:
             case Unhidden():
                 for place in self.hides_within((event.target, event.post)):
                     del self.hides[place]
+            case Superseded():
+                self.edits.append(entry)
             case Redacted():
                 self.redactions |= dict.fromkeys(event.erased, entry)
                 self.copies |= {text: copy for text, copy in event.erased.items() if copy}
@@ -109,6 +120,9 @@ class Holdings:
             names = f"Its posts are {', '.join(posts)}." if posts else "It has none."
             raise Refused(f"Position {target} has no post {post!r}. {names}")
         return self._both_ways(posts[post])
+
+    def superseded(self, edit: Entry) -> set[TextId]:
+        return self._both_ways(list(cast(Superseded, edit.event).texts))
 
     def read_since(self, hide: Entry, target: int | None) -> list[TextId]:
         """What corrections have read from a hidden answer since: it may be the hidden words."""

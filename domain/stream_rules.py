@@ -4,7 +4,16 @@ import re
 from collections.abc import Collection
 
 from . import codec
-from .amendments import Correction, EntryCorrected, Hidden, Moderation, Noted, Redacted, Unhidden
+from .amendments import (
+    Correction,
+    EntryCorrected,
+    Hidden,
+    Moderation,
+    Noted,
+    Redacted,
+    Superseded,
+    Unhidden,
+)
 from .batches import PREFIX, BatchCounted, BatchPlanned
 from .errors import Refused
 from .events import (
@@ -32,6 +41,7 @@ from .holdings import Holdings
 from .limits import DEBATES_IN_BATCH
 from .methods import check_method, source_of
 from .observations import Observed
+from .people.events import PeopleEvent, Reported, Worded, is_peoples
 from .redaction import BLACKOUT
 from .replay import Breach, Opened, require
 from .screen import screen, screen_contact
@@ -154,6 +164,13 @@ def check_entry(entry: Entry, holdings: Holdings, shared: set[TextId]) -> None:
             raise Breach(f"the hide should have been refused. {refusal}") from None
     elif isinstance(event, Unhidden):
         require(holdings.hides_within((event.target, event.post)), "nothing was hidden there")
+    elif isinstance(event, Superseded):
+        firsts = (holdings.entries[holdings.positions[text]].event for text in event.texts)
+        is_issue = all(
+            isinstance(each, Worded) or (isinstance(each, DebateStarted) and each.from_stranger)
+            for each in firsts
+        )
+        require(is_issue, "only the words of someone's issue can be edited")
     elif isinstance(event, Redacted):
         for text, copy in event.erased.items():
             is_left = text in holdings.texts and text not in holdings.redactions
@@ -172,10 +189,13 @@ def check_outside_debates(entry: Entry) -> None:
             if is_first
             else amends or isinstance(event, BatchCounted)
         )
+    elif is_peoples(entry.stream):
+        allowed = isinstance(event, PeopleEvent) or (amends and entry.version > 1)
     else:
         allowed = type(event) in _STREAM_OF or (amends and entry.stream in _STREAM_OF.values())
     require(allowed, f"{entry.stream} is not a stream where this entry belongs")
-    require(not isinstance(event, Hidden) or event.target, "only a debate can be hidden whole")
+    is_whole = isinstance(event, Hidden) and not event.target
+    require(not is_whole or is_peoples(entry.stream), "this stream cannot be hidden whole")
 
 
 def check_text(entry: Entry, text: Text, opened: Opened) -> None:
@@ -204,4 +224,6 @@ def _may_be_private(event: Event) -> Collection[TextId | None]:
         return [event.seat.settings]
     if isinstance(event, DebateStarted | Observed):
         return event.private_texts
+    if isinstance(event, Reported):
+        return [event.complaint]
     return [event.error] if isinstance(event, Failed) else []

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from .amendments import Hidden, ReadingCorrected, Redacted, Unhidden
+from .amendments import Hidden, ReadingCorrected, Redacted, Superseded, Unhidden
 from .embargo import Published, Released
 from .events import Answered, AttemptEnded, DebateStarted, Entry, Ordered
 from .holdings import Holdings
@@ -23,6 +23,7 @@ class Reason(StrEnum):
     EVIDENCE = "evidence"
     UNPUBLISHED = "unpublished"
     HIDDEN = "hidden"
+    EDITED = "edited"
     REDACTED = "redacted"
     MISSING = "missing"
 
@@ -40,6 +41,7 @@ _EXPLANATIONS = {
     Reason.EVIDENCE: "it is or may repeat a publisher's text, which is not republished",
     Reason.UNPUBLISHED: "it has not been published",
     Reason.HIDDEN: "an operator hid it",
+    Reason.EDITED: "its author has since edited it",
     Reason.REDACTED: "an operator erased it",
     Reason.MISSING: "it is missing from the log",
 }
@@ -47,7 +49,7 @@ _EXPLANATIONS = {
 
 _MATCHES = {Reason(match) for match in Match}
 _READS = (AttemptEnded, ReadingCorrected)
-CHANGES_WHAT_IS_PUBLIC = (Hidden, Unhidden, Redacted, Released, Published)
+CHANGES_WHAT_IS_PUBLIC = (Hidden, Unhidden, Redacted, Superseded, Released, Published)
 
 
 class Withholding(Struct, frozen=True):
@@ -65,6 +67,8 @@ def withheld_texts(holdings: Holdings) -> dict[TextId, Withholding]:
             for each in holdings.with_sources([text.id, *holdings.quoting({text.id})]):
                 withheld.setdefault(each, Withholding(Reason(text.screened)))
     withheld |= dict.fromkeys(_evidence(holdings), Withholding(Reason.EVIDENCE))
+    for edit in holdings.edits:
+        withheld |= dict.fromkeys(holdings.superseded(edit), Withholding(Reason.EDITED, edit))
     for place, hide in holdings.hides.items():
         covered = (*holdings.covered(place), *holdings.read_since(hide, place[0]))
         withheld |= dict.fromkeys(covered, Withholding(Reason.HIDDEN, hide))

@@ -28,6 +28,7 @@ from ..domain.events import (
     tag_of,
 )
 from ..domain.formats import FORMATS
+from ..domain.people.events import RulesSet, Ruling, TopicFeatured
 from ..domain.procedure import walk
 from .effects import effect_of
 from .gate import Gate
@@ -42,6 +43,7 @@ DECISIONS = (
     *(LogOpened, KeyAdopted, SiteDescribed, ModelSeated, MethodAdopted),
     *(DebateStarted, Paused, Resumed, RouteChanged, ModelExcused, Stopped, GaveUp),
     *(CalledOff, Held, Published),
+    *(RulesSet, Ruling, TopicFeatured),
     *(Noted, Amendment, HelperJoined, Released, BatchPlanned),
     *(event for event in _FORMATS_OWN if issubclass(event, Ordered) and event.is_decision),
 )

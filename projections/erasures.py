@@ -7,6 +7,7 @@ from msgspec import Struct
 from ..domain import redaction
 from ..domain.errors import Refused
 from ..domain.holdings import Holdings, Place
+from ..domain.people.events import Taken
 from ..domain.redaction import Erasures, Phrase
 from ..domain.texts import TextId
 from ..domain.withholding import withheld_texts
@@ -37,11 +38,25 @@ def plan_place(log: Log, stream: str, place: Place) -> Plan:
     erasures = redaction.at_place(holdings, place)
     if not erasures:
         raise Refused(f"That is erased already.{_state(log)}")
-    return Plan(
-        {stream: erasures},
-        list(_listed(log, holdings, erasures)),
-        _repeats(log, erasures, log.every_text()),
-    )
+    plan = Plan({stream: erasures}, list(_listed(log, holdings, erasures)))
+    for taken in (e.event for e in holdings.entries.values() if isinstance(e.event, Taken)):
+        debate = Holdings(log.stream(taken.debate))
+        if copies := _copies_in(log, debate, erasures):
+            plan.erasures[taken.debate] = copies
+            plan.texts.extend(_listed(log, debate, copies))
+    plan.repeated_at.extend(_repeats(log, {each.text_id for each in plan.texts}, log.every_text()))
+    return plan
+
+
+def _copies_in(log: Log, debate: Holdings, erasures: Erasures) -> Erasures:
+    """A debate begins with its own copy of someone's issue or topic."""
+    start, words = next(iter(debate.entries)), set(map(log.words, erasures))
+    return {
+        text: None
+        for name, (copy,) in debate.posts(start).items()
+        if name != "by" and log.words(debate.with_copies(copy)[-1]) in words
+        for text in redaction.at_place(debate, (start, name))
+    }
 
 
 def plan_phrase(log: Log, phrase: Phrase) -> Plan:

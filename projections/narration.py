@@ -7,6 +7,7 @@ from ..domain.amendments import (
     Noted,
     ReadingCorrected,
     Redacted,
+    Superseded,
     Unhidden,
 )
 from ..domain.batches import BatchCounted, BatchPlanned
@@ -38,9 +39,11 @@ from ..domain.events import (
 from ..domain.inquiries import SECOND
 from ..domain.links import LinkChecked
 from ..domain.models import Model
+from ..domain.people.events import PeopleEvent
 from ..domain.readings import Unreadable, Voided
 from ..domain.texts import TextId
 from .gate import WITHHELD, Gate
+from .people.narration import tell_people_event
 from .views import VIEWS
 from .words import counted, dollars, listed, sentence, usd
 
@@ -129,6 +132,8 @@ def narrate(entry: Entry, debate: Debate | None, gate: Gate) -> str:
             return f"It was published as number {event.number} of the {event.series} series."
         case Finished():
             return "The debate finished."
+        case PeopleEvent():
+            return tell_people_event(entry, said)
         case _:
             assert debate, "every other event belongs to a debate"
             return _within(entry, debate, gate)
@@ -164,7 +169,10 @@ def _amended(event: Amendment, stream: str, debate: Debate | None, gate: Gate) -
         case Hidden() | Unhidden():
             place = f"position {event.target}" + (f":{event.post}" if event.post else "")
             verb = "hid" if isinstance(event, Hidden) else "lifted the hide on"
-            return f"{verb} {place if event.target else 'the whole debate'}"
+            whole = "the whole debate" if debate else stream
+            return f"{verb} {place if event.target else whole}"
+        case Superseded():
+            return f"replaced {counted(len(event.texts), 'text')} of the issue"
         case _:
             assert isinstance(event, Redacted)
             copies = counted(sum(map(bool, event.erased.values())), "copy", "copies")

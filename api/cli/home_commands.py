@@ -107,7 +107,7 @@ def rebuild(as_json: bool) -> None:
 @click.argument("folder", metavar="DIR")
 @json_option
 def backup(folder: str, as_json: bool) -> None:
-    """Copy the log and the settings into a new folder."""
+    """Copy the log, the accounts and the settings into a new folder."""
     report(
         api.backup(open_home(), folder),
         as_json,

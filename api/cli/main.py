@@ -11,6 +11,7 @@ import click
 
 from ...domain.errors import Refused
 from . import (
+    account_commands,
     amending_commands,
     arena_commands,
     audit_commands,
@@ -19,10 +20,12 @@ from . import (
     method_commands,
     money_commands,
     panel_commands,
+    people_commands,
     reading_commands,
     running_commands,
     site_commands,
     solutions_commands,
+    worker_commands,
 )
 
 
@@ -61,6 +64,7 @@ def onrecord(ctx: click.Context, home: Path | None) -> None:
 
 
 for _module in (
+    account_commands,
     arena_commands,
     amending_commands,
     audit_commands,
@@ -69,10 +73,12 @@ for _module in (
     method_commands,
     money_commands,
     panel_commands,
+    people_commands,
     reading_commands,
     running_commands,
     site_commands,
     solutions_commands,
+    worker_commands,
 ):
     for _command in _module.COMMANDS:
         onrecord.add_command(_command)

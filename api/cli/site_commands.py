@@ -6,6 +6,7 @@ import click
 
 from ... import api
 from .shared import command, json_option, open_home, report
+from .worker_commands import log_line
 
 
 @click.command()
@@ -37,15 +38,17 @@ def publish(folder: str, as_json: bool) -> None:
     "--port", type=click.IntRange(0, 65_535), default=8000, help="Default: 8000. 0 is any free one."
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--worker", "works", is_flag=True, help="Run the worker in the same process.")
 @json_option
-def serve(port: int, host: str, as_json: bool) -> None:
+def serve(port: int, host: str, works: bool, as_json: bool) -> None:
     """Run the live site, with live updates, views of the past and the JSON API."""
     from ..web.server import serve
+    from ..worker.journal import Journal
 
     def announce(url: str) -> None:
         report({"url": url}, as_json, lambda _: [f"Serving at {url}", "Press Ctrl+C to stop."])
 
-    serve(open_home(), host, port, announce)
+    serve(open_home(), host, port, announce, Journal(log_line) if works else None)
 
 
 COMMANDS = (publish, serve)

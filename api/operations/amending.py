@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from ...domain.errors import Refused
-from ...domain.events import Entry
+from ...domain.events import LABEL_PATTERN, Entry
 from ...domain.holdings import Place
+from ...domain.people.events import AUTHOR, ISSUE, POST, SUGGESTION, kind_of
 from ...domain.texts import Draft
 from ...domain.typed import checked_name, checked_reason
 from ...log.log import Log
@@ -25,10 +26,15 @@ def entry_at(log: Log, position: int) -> Entry:
 
 
 def place_of(log: Log, target: int | str) -> tuple[str, Place]:
-    """The stream and the place meant by `POSITION`, `POSITION:POST` or a debate's id."""
+    """The stream and the place meant by `POSITION`, `POSITION:POST` or an id."""
     if found := _POSITION.fullmatch(str(target).strip()):
         entry = entry_at(log, int(found[1]))
         return entry.stream, (entry.position, found[2] and found[2].lower())
+    name = str(target).strip().lower()
+    if kind_of(name) in (AUTHOR, ISSUE, POST, SUGGESTION):
+        if not (re.match(LABEL_PATTERN, name) and log.version(name)):
+            raise Refused(f"There is no {name[:80]!r}.")
+        return name, (None, None)
     return load(log, str(target)).debate.id, (None, None)
 
 

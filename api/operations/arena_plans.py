@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from ...domain.arena.judges import PANEL, draw_judges, sides_from_lab
 from ...domain.arena.topics import TOPICS
 from ...domain.errors import Refused
 from ...domain.models import Model
+from ...domain.roster import may_hear_strangers, refuse_strangers
 from ...domain.screen import screen
 from ...domain.typed import checked
 from ...domain.withholding import Reason
@@ -30,6 +32,7 @@ class ArenaPlan(Struct, frozen=True):
     debaters: Mapping[str, Model]  # the affirmative, then the negative
     judges: Mapping[str, Model]
     length_percent: int = 100
+    from_stranger: bool = False
 
     @property
     def models(self) -> dict[str, Model]:
@@ -61,6 +64,7 @@ def plan_bouts(
     pairings: Sequence[tuple[str, str]],
     judges: Sequence[str] | None,
     length_percent: int,
+    from_stranger: bool = False,
 ) -> list[ArenaPlan]:
     settings, home = runner.home.settings(), runner.home
     if not 1 <= length_percent <= _MOST_PERCENT:
@@ -71,9 +75,12 @@ def plan_bouts(
         )
     history, plans = ArenaHistory(home.log if home.has_log else None), list[ArenaPlan]()
     pool = _with_keys(settings.models) if judges is None else settings.seat(judges)
+    if from_stranger:
+        refuse_strangers(settings.seat({*(judges or ()), *chain(*pairings)}))
+        pool = {key: model for key, model in pool.items() if may_hear_strangers(model)}
     if len(pool) > limits.MODELS_IN_DEBATE - 2 and judges is not None:
         raise Refused(f"That is over the limit of {limits.MODELS_IN_DEBATE} models in one debate.")
-    for resolution in dict.fromkeys(map(resolution_of, topics)):
+    for resolution in dict.fromkeys(topics if from_stranger else map(resolution_of, topics)):
         topic = history.topic_of(resolution)
         for debaters in map(settings.seat, pairings):
             earlier = history.panels.get((topic, frozenset(debaters)), [])
@@ -89,9 +96,8 @@ def plan_bouts(
                     "A judge is a model of the roster that has its key, and is not debating."
                 )
             history.add(topic, list(debaters), panel)
-            plans.append(
-                ArenaPlan(resolution, debaters, {k: pool[k] for k in panel}, length_percent)
-            )
+            seated = {key: pool[key] for key in panel}
+            plans.append(ArenaPlan(resolution, debaters, seated, length_percent, from_stranger))
     return plans
 
 
@@ -111,6 +117,7 @@ def start_bouts(starter: Starter, plans: Sequence[ArenaPlan], runner: Runner) ->
             own_stances=unasked,
             own_lab={key: sides for key, sides in own_lab.items() if sides},
             length_percent=plan.length_percent,
+            from_stranger=plan.from_stranger,
         )
         yield starter.transaction.append(started.debate_id, started, draft).stream
 

@@ -1,14 +1,20 @@
 """Corrects an entry, replaces the reading of an answer, or voids it."""
 
+from msgspec.structs import replace
+
 from ...domain import limits
 from ...domain.amendments import EntryCorrected, ReadingCorrected
 from ...domain.corrections import reread
 from ...domain.errors import Refused
+from ...domain.events import Entry
 from ...domain.holdings import Holdings
 from ...domain.procedure import fold
 from ...domain.typed import checked
+from ...log.log import Transaction
+from ...projections.effects import Effect, effect_of
 from ...projections.history import is_debate
 from ...projections.record import Decided
+from ...projections.views import VIEWS
 from ..home import Home
 from .amending import attributed, entry_at, told
 
@@ -23,19 +29,45 @@ def correct(
     by: str = "operator",
 ) -> Decided:
     """`reading` is JSON in the shape that the model was asked for, made of its own words."""
+    with home.signing() as log, log.transaction() as transaction:
+        entry = _append(home, transaction, position, reason, reading, void, by)
+    return told(log, entry)
+
+
+def plan_correction(
+    home: Home, position: int, reason: str, *, reading: str | None = None, void: bool = False
+) -> Effect | None:
+    """What `correct` would move, or None where it touches no reading. Nothing is changed."""
+    with home.log.rehearsal() as transaction:
+        entry = _append(home, transaction, position, reason, reading, void, "operator")
+        if not isinstance(entry.event, ReadingCorrected):
+            return None
+        before = fold(transaction.stream(entry.stream)[:-1])
+    view, entry = VIEWS[before.started.format], replace(entry, version=before.version + 1)
+    return effect_of(view.result(before), view.result(fold([entry], before)))
+
+
+def _append(
+    home: Home,
+    transaction: Transaction,
+    position: int,
+    reason: str,
+    reading: str | None,
+    void: bool,
+    by: str,
+) -> Entry:
     if reading is not None:
         if void:
             raise Refused("Give a new reading or void the old one, not both.")
         reading = checked("The reading", reading, limits.READING_CHARACTERS, required=True)
-    stream, draft = entry_at(home.log, position).stream, home.drafts().new()
-    with home.signing() as log, log.transaction() as transaction:
-        if reading is None and not void:
-            event = EntryCorrected(target=position, **attributed(draft, reason, by))
-        elif is_debate(stream):
-            entries = transaction.stream(stream)
-            fields = reread(fold(entries), Holdings(entries), position, reading, log.words, draft)
-            event = ReadingCorrected(**fields, **attributed(draft, reason, by))
-        else:
-            raise Refused(f"Position {position} is not an answer, so it has no reading.")
-        entry = transaction.append(stream, event, draft)
-    return told(log, entry)
+    log = transaction.log
+    stream, draft = entry_at(log, position).stream, home.drafts().new()
+    if reading is None and not void:
+        event = EntryCorrected(target=position, **attributed(draft, reason, by))
+    elif is_debate(stream):
+        entries = transaction.stream(stream)
+        fields = reread(fold(entries), Holdings(entries), position, reading, log.words, draft)
+        event = ReadingCorrected(**fields, **attributed(draft, reason, by))
+    else:
+        raise Refused(f"Position {position} is not an answer, so it has no reading.")
+    return transaction.append(stream, event, draft)

@@ -9,6 +9,7 @@ from ...domain.typed import checked
 from ...log.log import Log
 from ...projections.site.identity import Identity
 from ..home import Home
+from .people.set_rules import set_rules
 
 _MOST_CHARACTERS = 300
 _ADDRESS = re.compile(r"https?://[^\s/?#@<>\"]+(/[^\s?#<>\"]*)?", re.IGNORECASE)
@@ -16,6 +17,7 @@ _ADDRESS = re.compile(r"https?://[^\s/?#@<>\"]+(/[^\s?#<>\"]*)?", re.IGNORECASE)
 
 def describe_site(home: Home) -> None:
     """A home with no settings file, such as the demo's, keeps what its log says."""
+    set_rules(home)
     if not home.settings_file.exists() or (wanted := _wanted(home)) == _logged(home.log):
         return
     draft = home.drafts().new()

@@ -87,7 +87,10 @@ def _planner(log: Log, target: int | str | None, phrase: str | None) -> Callable
         raise Refused("Name either a position or a phrase to redact.")
     stream, place = place_of(log, target)
     if place[0] is None:
-        raise Refused("A debate is not redacted whole. Hide it, or name a position in it.")
+        raise Refused(
+            f"{'A debate' if is_debate(stream) else stream} is not redacted whole. "
+            "Hide it, or name a position in it."
+        )
     return lambda: plan_place(log, stream, place)
 
 

@@ -8,7 +8,7 @@ from ...domain.arena.judges import draw_judges
 from ...domain.debate import Debate
 from ...domain.errors import Refused
 from ...domain.models import Model
-from ...domain.roster import model_in
+from ...domain.roster import may_hear_strangers, model_in
 from ...domain.texts import ERASED
 from ...domain.typed import checked_name
 from ...projections.arena.history import ArenaHistory
@@ -121,6 +121,8 @@ def later_judges(
     settings, debate = home.settings(), debate_in(home, debate_id, "arena")
     if judges is None:
         unused = {k: m for k, m in settings.models.items() if k not in debate.seats and has_key(m)}
+        if debate.started.from_stranger:
+            unused = {k: m for k, m in unused.items() if may_hear_strangers(m)}
         judges = draw_judges(unused, dict(_debaters(home, debate)), ArenaHistory(home.log).judged)
     if not judges:
         raise Refused(f"No model with a key is left that has not debated or judged in {debate.id}.")

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -83,6 +83,7 @@ class Starter:
         self._by = by
         self._batch: str | None = None
         self._seated: dict[tuple[str, Model], Seat] = {}
+        self.origin: Literal["operator", "automatic"] = "operator"
         self.method = self._method()
 
     def plan_batch(self, name: str | None, debates: int) -> str:
@@ -117,7 +118,7 @@ class Starter:
             "seats": {key: self._seat(key, model) for key, model in models.items()},
             "helpers": {key: self._seat(key, model) for key, model in helpers.items()},
             "batch": self._batch,
-            "origin": "operator",
+            "origin": self.origin,
             "by": draft.add(self._by),
         }
 

@@ -14,6 +14,7 @@ from .runner import Runner
 
 T = TypeVar("T")
 _SIGNING_S = 2
+_HALT_POLL_S = 0.2
 
 
 class Interrupted(KeyboardInterrupt):
@@ -35,6 +36,7 @@ def run_blocking(
     async def within() -> None:
         async with runner, anyio.create_task_group() as tasks:
             tasks.start_soon(_keep_signing, home)
+            tasks.start_soon(_heed_halt, home, tasks.cancel_scope)
             results.append(await work(runner))
             tasks.cancel_scope.cancel()
 
@@ -45,6 +47,8 @@ def run_blocking(
         # and a caller that has a loop already, as a notebook does, can call this too.
         with start_blocking_portal() as portal:
             portal.call(within)
+        if not results:
+            raise KeyboardInterrupt
         return results[0]
     except KeyboardInterrupt:
         raise Interrupted(runner.runs) from None
@@ -69,6 +73,12 @@ async def _keep_signing(home: Home) -> None:
     while True:
         await anyio.sleep(_SIGNING_S)
         await anyio.to_thread.run_sync(home.seal_if_possible)
+
+
+async def _heed_halt(home: Home, scope: anyio.CancelScope) -> None:
+    while not home.halted.is_set():  # noqa: ASYNC110 (another thread sets it)
+        await anyio.sleep(_HALT_POLL_S)
+    scope.cancel()
 
 
 def _sign_last(home: Home, runner: Runner) -> None:

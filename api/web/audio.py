@@ -10,7 +10,7 @@ from ...domain.panel.state import audio_of
 from ...projections.history import load
 from ...projections.site.debates import has_debate
 from ...projections.site.panel import AUDIO_TYPE
-from .pages import site_of
+from .live_site import site_of
 from .responses import AnyRequest
 
 # Players seek by asking for a range, which Litestar's own file response ignores.

@@ -7,11 +7,14 @@ from litestar import Response
 from litestar.exceptions import HTTPException, ValidationException
 from msgspec import Struct
 
+from ...adapters.accounts import AccountsFailed
 from ...domain.errors import Refused
 from ...log.database import StorageFailed
 from ...projections.site.frame import framed
-from .pages import path_of, site_of
+from .live_site import path_of, site_of
 from .responses import AnyRequest
+
+_OURS = (StorageFailed, AccountsFailed)
 
 
 class Problem(Struct, frozen=True):
@@ -20,7 +23,7 @@ class Problem(Struct, frozen=True):
 
 
 def explain(request: AnyRequest, error: Exception) -> Response[Problem | bytes]:
-    problem, path = _problem(error), path_of(request)
+    problem, path = problem_of(error), path_of(request)
     status = HTTPStatus(problem.status_code)
     headers = error.headers if isinstance(error, HTTPException) else None
     # After a fault of our own, a page may not render either.
@@ -35,15 +38,18 @@ def explain(request: AnyRequest, error: Exception) -> Response[Problem | bytes]:
     return Response(page, status_code=status, headers=headers, media_type="text/html")
 
 
-def _problem(error: Exception) -> Problem:
+def problem_of(error: Exception) -> Problem:
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
-        return Problem(400, " ".join(f"{each['key']}: {each['message']}." for each in error.extra))
+        return Problem(
+            400,
+            " ".join(f"{each.get('key', 'The body')}: {each['message']}." for each in error.extra),
+        )
     if isinstance(error, HTTPException) and error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
         return Problem(error.status_code, error.detail)
-    if isinstance(error, Refused) and not isinstance(error, StorageFailed):
+    if isinstance(error, Refused) and not isinstance(error, _OURS):
         return Problem(400, str(error))
     # Its words may name a file, so only the operator gets them.
     logging.getLogger("onrecord").error("A request failed.", exc_info=error)
-    if isinstance(error, StorageFailed):
-        return Problem(503, "The log cannot be read just now.")
+    if isinstance(error, _OURS):
+        return Problem(503, "The site cannot reach its records just now.")
     return Problem(500, "The server failed. Its operator can see why.")

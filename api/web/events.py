@@ -15,8 +15,7 @@ from ...projections.gate import Gate
 from ...projections.history import load
 from ...projections.record import Decided
 from .json_api import After, require_debate
-from .live_site import LiveSite
-from .pages import site_of
+from .live_site import LiveSite, site_of
 from .responses import AnyRequest
 
 _POLL_S = 0.2  # the writer may be another process, which cannot wake this one

@@ -22,7 +22,7 @@ from ..operations.arena_results import arena_leaderboard, arena_report
 from ..operations.export import get_record
 from ..operations.paged import DebatesPage, LogPage, page_of_debates, page_of_log
 from ..operations.scoreboard import solutions_scoreboard
-from .pages import site_of
+from .live_site import site_of
 from .responses import AnyRequest, body_of, respond
 
 T = TypeVar("T")

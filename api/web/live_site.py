@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from urllib.parse import unquote
 
 from ...log.checkpoints import Checkpoint
 from ...projections.publication import CHECKPOINT, MANIFEST, PublishedLog, manifest
@@ -9,7 +10,7 @@ from ...projections.site.contents import Contents
 from ...projections.site.page import Page
 from ...projections.site.snapshot import Snapshot
 from ..home import Home
-from .responses import Body, body_of
+from .responses import AnyRequest, Body, body_of
 
 _MOST_KEPT_BYTES = 128_000_000
 _MOST_MOMENTS = 4
@@ -95,3 +96,12 @@ class LiveSite:
     def snapshot(self) -> Snapshot:
         """For routes that render a page of their own in the site's frame."""
         return self.edition().now.snapshot
+
+
+def site_of(request: AnyRequest) -> LiveSite:
+    return request.app.state["site"]
+
+
+def path_of(request: AnyRequest) -> str:
+    """Litestar's own path has lost its final slash, on which relative links depend."""
+    return unquote(request.scope["raw_path"].decode(errors="replace"))[1:]

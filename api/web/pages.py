@@ -1,6 +1,6 @@
 """Every path that no other route takes is a file of the site."""
 
-from urllib.parse import parse_qs, quote, unquote
+from urllib.parse import parse_qs, quote
 
 from anyio import to_thread
 from litestar import HttpMethod, Response, route
@@ -8,17 +8,9 @@ from litestar.exceptions import NotFoundException
 
 from ...projections.moments import position_at
 from ...projections.site.page import INDEX, is_folder
-from .live_site import Edition, LiveSite
+from .live_site import Edition, path_of, site_of
 from .responses import AnyRequest, respond
-
-
-def site_of(request: AnyRequest) -> LiveSite:
-    return request.app.state["site"]
-
-
-def path_of(request: AnyRequest) -> str:
-    """Litestar's own path has lost its final slash, on which relative links depend."""
-    return unquote(request.scope["raw_path"].decode(errors="replace"))[1:]
+from .signed_in import own_copy
 
 
 @route(
@@ -26,7 +18,8 @@ def path_of(request: AnyRequest) -> str:
 )
 async def site_file(request: AnyRequest) -> Response[bytes]:
     edition, path = site_of(request).edition(), path_of(request)
-    if not request.scope["query_string"] and (body := edition.kept.get((path, None))):
+    is_plain = not (request.scope["query_string"] or "cookie" in request.headers)
+    if is_plain and (body := edition.kept.get((path, None))):
         return respond(request, body)
     return await to_thread.run_sync(_rendered, request, edition, path)
 
@@ -37,6 +30,8 @@ def _rendered(request: AnyRequest, edition: Edition, path: str) -> Response[byte
     at = position_at(site_of(request).home.log, moment[0]) if moment else None
     if is_folder(folder := path.removesuffix(INDEX)):
         path = folder
+    if at is None and is_folder(path) and (own := own_copy(request, path)):
+        return own
     if body := edition.body(path, at):
         return respond(request, body)
     if not is_folder(path) and edition.body(f"{path}/", at):

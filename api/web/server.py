@@ -2,13 +2,15 @@
 
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import uvicorn
 
 from ...domain.errors import Refused
 from ..home import Home
 from ..operations.describe_site import describe_site
+from ..worker.journal import Journal
+from ..worker.worker import working
 from .app import create_app
 from .live_site import LiveSite
 
@@ -17,10 +19,13 @@ _GRACE_S = 5
 
 class Server(uvicorn.Server):
     def __init__(self, site: LiveSite) -> None:
+        proxies = list(site.home.settings_or_defaults().site.trusted_proxies)
         config = uvicorn.Config(
             create_app(site),
             log_level="warning",
             server_header=False,
+            proxy_headers=bool(proxies),  # by default it would trust any loopback peer
+            forwarded_allow_ips=proxies,
             ws="none",
             timeout_graceful_shutdown=_GRACE_S,
         )
@@ -32,14 +37,19 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(home: Home, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """`announce` gets the address once connections are accepted. Port 0 is any free one."""
+def serve(
+    home: Home, host: str, port: int, announce: Callable[[str], None], worker: Journal | None = None
+) -> None:
+    """`announce` gets the address once connections are accepted. Port 0 is any free one.
+
+    With a journal to write to, a worker runs beside it.
+    """
     with _listening(host, port) as listener:
         describe_site(home)
         home.seal_if_possible()
         server = Server(LiveSite(home))
-        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        with suppress(KeyboardInterrupt):
+        with working(home, worker) if worker else nullcontext(), suppress(KeyboardInterrupt):
+            announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
             server.run([listener])
 
 

@@ -21,6 +21,7 @@ from ..history import is_debate, streams_between
 from ..index import row_of
 from ..row import Row
 from ..words import counted
+from .people import check_people
 from .report import Findings
 
 _MOST_NAMED = 10
@@ -36,6 +37,7 @@ def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
             rules.admit(entry)
     with findings.catching("procedure", size):
         rules.finish()
+    check_people(log, size, opened, findings)
     rows, imported, earlier = list[Row](), list[str](), _earlier(log, size)
     for entries in streams_between(log, 0, size):
         with findings.catching("procedure", entries[-1].position):

@@ -18,6 +18,7 @@ from .lists import list_pages
 from .methods import method_pages
 from .models import model_pages
 from .page import Page
+from .people import people_sections
 from .snapshot import Snapshot
 from .totals import totals_pages
 
@@ -41,6 +42,7 @@ class Contents:
             "models": partial(model_pages, snapshot),
             "verify": lambda: [page(snapshot, "verify/", "verify.html")],
             **{name: partial(self._format, each) for name, each in FORMAT_PAGES.items()},
+            **people_sections(snapshot),
         }
 
     def __iter__(self) -> Iterator[Page]:

@@ -11,13 +11,15 @@ from .format_pages import colours_of
 from .formats import FORMAT_PAGES
 from .frame import page
 from .page import Page
+from .people import people_context, people_stamp
 from .provenance import Provenance
 from .snapshot import Snapshot
 
 
 def debate_pages(snapshot: Snapshot, debate_id: str, position: int | None = None) -> Iterator[Page]:
     base, context = f"debates/{debate_id}/", partial(debate_context, snapshot, debate_id)
-    yield page(snapshot, base, "debate.html", context, position)
+    stamp = position and (position, people_stamp(snapshot, debate_id))
+    yield page(snapshot, base, "debate.html", context, stamp)
     yield page(snapshot, f"{base}record/", "provenance.html", context, position)
     yield Page(f"{base}debate.json", partial(_json, snapshot, debate_id), position)
 
@@ -45,6 +47,7 @@ def debate_context(snapshot: Snapshot, debate_id: str) -> dict[str, Any]:
         "prefix": "",  # of its anchors, where one file holds several debates
         "kicker": pages.title,
         "dated": record.started_at,
+        **people_context(snapshot, debate_id, history.debate, record),
         **pages.debate_context(snapshot, record),
     }
 

@@ -21,7 +21,7 @@ def model_pages(snapshot: Snapshot) -> Iterator[Page]:
     for model in models:
         seatings = snapshot.seatings.get(model, [])
         context = given(model=model, seatings=seatings, count=counts[model])
-        stamp = [entry.position for entry in seatings]
+        stamp = [entry.position for entry in seatings], snapshot.upvotes.models.get(model)
         yield from paged(
             snapshot, f"models/{model}/", "model.html", appearances[model], context, stamp
         )

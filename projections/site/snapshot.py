@@ -1,14 +1,17 @@
 """The log at one position, with what many pages need from it worked out once."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
 
-from ...domain.amendments import Hidden, Redacted, Unhidden
+from ...domain.amendments import Hidden, Redacted, Superseded, Unhidden
 from ...domain.events import ROSTER, Entry, KeyAdopted, ModelSeated, SiteDescribed
 from ...domain.models import Model
+from ...domain.people.commons import Commons
+from ...domain.people.events import RulesSet
 from ...domain.texts import TextId
 from ...log.log import Log
 from ...log.notes import Verifier
@@ -16,9 +19,13 @@ from ...log.sealer import key_in_force
 from ..batches import Batch, batches_of
 from ..gate import Gate
 from ..history import is_debate
+from ..people.following import commons_at
+from ..people.places import page_of
+from ..people.totals import Upvotes, upvotes_earned
 from ..row import Row
 from .identity import Identity, identity_of
 from .quoting import QuotingGate
+from .viewer import Viewer
 
 T = TypeVar("T")
 
@@ -42,6 +49,7 @@ class Snapshot:
         self.is_past = is_past
         self.gate = Gate(log, private=private)
         self.quoting = QuotingGate(log, private=private)
+        self.viewer: Viewer | None = None
         self._rows = rows
         self._titles: dict[str, str | None] = {}
         self._profiles: dict[TextId, Model | None] = {}
@@ -77,9 +85,30 @@ class Snapshot:
         return found
 
     @cached_property
+    def commons(self) -> Commons:
+        return commons_at(self.log, self.size)
+
+    @cached_property
+    def upvotes(self) -> Upvotes:
+        return upvotes_earned(self.commons)
+
+    @property
+    def takes_part(self) -> bool:
+        """Whether its pages offer ways to post and vote."""
+        return self.is_live and not self.is_past and self.commons.is_open
+
+    def seen_by(self, viewer: Viewer) -> "Snapshot":
+        own = copy(self)
+        own.viewer = viewer
+        return own
+
+    def page_of(self, stream: str) -> str:
+        return page_of(self.commons, stream)
+
+    @cached_property
     def frame(self) -> int:
         """The last position that may have changed every page."""
-        kinds = (SiteDescribed, KeyAdopted, Hidden, Unhidden, Redacted)
+        kinds = (SiteDescribed, KeyAdopted, Hidden, Unhidden, Redacted, Superseded, RulesSet)
         entries = self.log.entries(up_to=self.size, of=kinds)
         return max((each.position for each in entries if not is_debate(each.stream)), default=0)
 

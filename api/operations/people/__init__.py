@@ -1,0 +1,1 @@
+"""The use cases of people taking part, and of those who moderate them."""

@@ -1,0 +1,222 @@
+"""Issues, posts, votes, topics and reports."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from ....domain.people.events import WORDING
+from ....domain.people.rules import issue_in
+from ....domain.solutions.issue import Issue
+from ....projections.gate import WITHHELD
+from ....projections.people.following import commons_at
+from ....projections.people.narration import span
+from ...operations.amending import place_of
+from ...operations.people import issues, posts, reports, votes
+from ...operations.people.reading import get_discussion, list_solutions
+from ..access import Access
+from .action import Action, Call, Done, Form, field, hidden
+
+IssueId = Annotated[str, hidden("An issue's id, such as issue-3.")]
+Subject = Annotated[str, hidden("The id of an issue or of a solutions debate.")]
+DebateId = Annotated[str, hidden("A debate's id.")]
+
+
+class _Worded(Action, frozen=True):
+    title: Annotated[str, field("Title", "The problem in one line, of up to 300 characters.")]
+    summary: Annotated[str, field("Summary", "Optional. Up to 2,000 characters.", "lines")] = ""
+    details: Annotated[str, field("Details", "Optional. Up to 50,000 characters.", "page")] = ""
+    category: Annotated[str, field("Category", "Optional.")] = ""
+    country: Annotated[str, field("Country", "Optional. Two letters, such as PT.")] = ""
+
+    @property
+    def wording(self) -> Issue:
+        return Issue(self.title, self.summary, self.details, self.category, self.country)
+
+
+class PostIssue(_Worded, frozen=True):
+    """It is public at once, under your public name. Leave out anything personal."""
+
+    slug, heading, button = "post-issue", "Post an issue", "Post it"
+    access, rate = Access.MEMBER, "posts"
+
+    debate: Annotated[
+        bool,
+        field(
+            "Let the AI models debate it",
+            "Its words then go to the models' providers. Until it starts, you can edit or say no.",
+            "checkbox",
+        ),
+    ] = True
+
+    def run(self, call: Call) -> Done:
+        made = issues.post_issue(call.home, call.account, self.wording, wants_debate=self.debate)
+        rules = commons_at(call.home.log).rules
+        due = f" Its debate is due in {span(rules.delay)}." if rules and self.debate else ""
+        return Done(f"The issue is posted.{due}", f"issues/{made}/", made)
+
+
+class EditIssue(_Worded, frozen=True, kw_only=True):
+    """The words that you replace leave the public record. A debate that has begun is not rerun."""
+
+    slug, heading, button = "edit-issue", "Edit your issue", "Save"
+    access, rate = Access.MEMBER, "posts"
+
+    issue: IssueId
+
+    def run(self, call: Call) -> Done:
+        issues.edit_issue(call.home, call.account, self.issue, self.wording)
+        return Done("The issue is saved.", f"issues/{self.issue}/")
+
+    @classmethod
+    def form(cls, call: Call, given: Mapping[str, Any]) -> Form:
+        issue = issue_in(commons_at(call.home.log), given.get("issue", ""))
+        shown = get_discussion(call.home, issue.id).issue
+        return Form({name: getattr(shown, name) or "" for name in (*WORDING, "country")})
+
+
+class RequestDebate(Action, frozen=True):
+    slug, heading, access, rate = "request-debate", "Ask for a debate", Access.MEMBER, "posts"
+
+    issue: IssueId
+
+    def run(self, call: Call) -> Done:
+        issues.choose_debate(call.home, call.account, self.issue, wanted=True)
+        return Done("Its debate is in the queue.", f"issues/{self.issue}/")
+
+
+class DeclineDebate(Action, frozen=True):
+    # With no rate, since a limit must never keep an author from saying no.
+    slug, heading, access = "decline-debate", "Say no to a debate", Access.ACCOUNT
+
+    issue: IssueId
+
+    def run(self, call: Call) -> Done:
+        issues.choose_debate(call.home, call.account, self.issue, wanted=False)
+        return Done("It will not be debated.", f"issues/{self.issue}/")
+
+
+class PostSolution(Action, frozen=True):
+    """No model sees it. It may have no image, and may link only to sites that the issue names."""
+
+    slug, heading, button = "post-solution", "Post a solution", "Post it"
+    access, rate = Access.POSTER, "posts"
+
+    subject: Subject
+    title: Annotated[str, field("Title")]
+    body: Annotated[str, field("The solution", "Who does what, and who pays?", "page")]
+
+    def run(self, call: Call) -> Done:
+        made = posts.post_solution(call.home, call.account, self.subject, self.title, self.body)
+        return Done("The solution is posted.", call.page_of(made, made), made)
+
+
+class Comment(Action, frozen=True):
+    """No model sees it. It may have no image, and may link only to sites that the issue names."""
+
+    slug, heading, button = "comment", "Comment", "Post it"
+    access, rate = Access.POSTER, "posts"
+
+    subject: Subject
+    body: Annotated[str, field("Your comment", None, "page")]
+    solution: Annotated[str, field("About")] = ""
+
+    def run(self, call: Call) -> Done:
+        made = posts.post_comment(
+            call.home, call.account, self.subject, self.body, solution=self.solution or None
+        )
+        return Done("The comment is posted.", call.page_of(made, made), made)
+
+    @classmethod
+    def form(cls, call: Call, given: Mapping[str, Any]) -> Form:
+        found = list_solutions(call.home, given.get("subject", ""))
+        titles = {each.key: each.title or WITHHELD for each in found}
+        return Form(options={"solution": {"": "The issue as a whole", **titles}})
+
+
+class Vote(Action, frozen=True):
+    slug, heading, access, rate = "vote", "Vote for a solution", Access.MEMBER, "votes"
+
+    subject: Subject
+    solution: Annotated[str, hidden("A model's key or a post's id. Empty takes the vote back.")]
+
+    def run(self, call: Call) -> Done:
+        votes.vote_for_solution(call.home, call.account, self.subject, self.solution or None)
+        return Done("Your vote is recorded.", call.page_of(self.subject, "people"))
+
+
+class JudgePick(Action, frozen=True):
+    slug, heading, access, rate = (
+        "judge-pick",
+        "Agree with the pick, or not",
+        Access.MEMBER,
+        "votes",
+    )
+
+    debate: DebateId
+    agrees: Annotated[bool, hidden("Whether you agree with the models' pick.")]
+
+    def run(self, call: Call) -> Done:
+        votes.judge_pick(call.home, call.account, self.debate, agrees=self.agrees)
+        return Done("Your answer is recorded.", call.page_of(self.debate, "people"))
+
+
+class GiveStance(Action, frozen=True):
+    slug, heading, access, rate = "give-stance", "Give your stance", Access.MEMBER, "votes"
+
+    debate: DebateId
+    when: Annotated[Literal["before", "after"], hidden("Before reading, or after.")]
+    stance: Annotated[int, Meta(ge=0, le=100), field("Stance", "From 0, against, to 100, for.")]
+
+    def run(self, call: Call) -> Done:
+        is_after = self.when == "after"
+        votes.give_stance(call.home, call.account, self.debate, self.stance, after=is_after)
+        page = call.page_of(self.debate, "people" if is_after else "transcript")
+        return Done("Your stance is recorded.", page)
+
+
+class SuggestTopic(Action, frozen=True):
+    """Once a moderator approves it, it can become a featured debate."""
+
+    slug, heading, button = "suggest-topic", "Suggest an arena topic", "Suggest it"
+    access, rate = Access.POSTER, "posts"
+
+    resolution: Annotated[
+        str, field("The resolution", "A claim that has two sides, in up to 300 characters.")
+    ]
+
+    def run(self, call: Call) -> Done:
+        made = posts.suggest_topic(call.home, call.account, self.resolution)
+        return Done("The topic is suggested.", f"topics/#{made}", made)
+
+
+class VoteTopic(Action, frozen=True):
+    slug, heading, access, rate = "vote-topic", "Vote for a topic", Access.POSTER, "votes"
+
+    topic: Annotated[str, hidden("A suggestion's id, such as suggestion-3.")]
+    backs: Annotated[bool, hidden("False takes the vote back.")] = True
+
+    def run(self, call: Call) -> Done:
+        votes.vote_for_topic(call.home, call.account, self.topic, backs=self.backs)
+        return Done("Your vote is recorded.", f"topics/#{self.topic.strip()}")
+
+
+class Report(Action, frozen=True):
+    """Only moderators see what you write, and they are not told who you are."""
+
+    slug, heading, button = "report", "Report a post", "Report it"
+    access, rate, shows_result = Access.VISITOR, "reports", True
+
+    target: Annotated[str, hidden("A log position, or the id of a debate, an issue or a post.")]
+    complaint: Annotated[str, field("What is wrong with it?", None, "lines")]
+
+    def run(self, call: Call) -> Done:
+        made = reports.report_post(call.home, self.target, self.complaint)
+        page = call.page_of(place_of(call.home.log, self.target)[0])
+        return Done("Thank you. A moderator will look at it.", page, made)
+
+
+ACTIONS = (
+    *(PostIssue, EditIssue, RequestDebate, DeclineDebate, PostSolution, Comment),
+    *(Vote, JudgePick, GiveStance, SuggestTopic, VoteTopic, Report),
+)

@@ -1,0 +1,144 @@
+"""What moderators do. Each calls the operation that its command calls."""
+
+from typing import Annotated
+
+from ....projections.record import Decided
+from ...operations.group import approve_groups
+from ...operations.hide import hide, unhide
+from ...operations.people import issues, posts, reports
+from ...operations.release import release
+from ...operations.stop import stop
+from ...runner.progress import Notice, Progress
+from ..access import Access
+from .action import Action, Call, Done, field, hidden
+from .member_actions import DebateId, IssueId
+
+CONSOLE = "console/"
+Why = Annotated[str, field("Reason", "It is public, and stays in the decision log.", "lines")]
+Target = Annotated[
+    str, field("What", "A position, POSITION:POST, or the id of a debate, an issue or a post.")
+]
+
+
+def decided(told: Decided, page: str = CONSOLE, heard: list[Progress] | None = None) -> Done:
+    summary, *more = told.sentences()
+    return Done(summary, page, position=told.position, details=more + notices(heard or []))
+
+
+def notices(heard: list[Progress]) -> list[str]:
+    return [each.text for each in heard if isinstance(each, Notice)]
+
+
+class _Moderation(Action, frozen=True):
+    access = Access.MODERATOR
+
+
+class Hide(_Moderation, frozen=True):
+    """Its words leave every public output, and its reports are closed. This can be undone."""
+
+    slug, heading, button, shows_result = "hide", "Hide", "Hide it", True
+
+    target: Target
+    reason: Why
+
+    def run(self, call: Call) -> Done:
+        heard: list[Progress] = []
+        told = hide(call.home, self.target, self.reason, by=call.by, watch=heard.append)
+        return decided(told, heard=heard)
+
+
+class Unhide(_Moderation, frozen=True):
+    slug, heading, button, shows_result = "unhide", "Unhide", "Unhide it", True
+
+    target: Target
+    reason: Why
+
+    def run(self, call: Call) -> Done:
+        heard: list[Progress] = []
+        told = unhide(call.home, self.target, self.reason, by=call.by, watch=heard.append)
+        return decided(told, heard=heard)
+
+
+class DismissReport(_Moderation, frozen=True):
+    slug, heading = "dismiss-report", "Dismiss a report"
+
+    report: Annotated[str, hidden("A report's id, such as report-3.")]
+
+    def run(self, call: Call) -> Done:
+        return decided(reports.dismiss_report(call.home, self.report, by=call.by))
+
+
+class Stop(_Moderation, frozen=True):
+    """It cannot be resumed. It stays on the record, with all that was said."""
+
+    slug, heading, button = "stop", "Stop a debate", "Stop it for good"
+
+    debate: DebateId
+    reason: Why
+
+    def run(self, call: Call) -> Done:
+        run = stop(call.home, self.debate, reason=self.reason, by=call.by)
+        return Done(f"{run.id} is {run.status}.", call.page_of(run.id))
+
+
+class Release(_Moderation, frozen=True):
+    """The episode is published. What the privacy screen matched stays withheld."""
+
+    slug, heading, button, shows_result = "release", "Release a held episode", "Release it", True
+
+    debate: DebateId
+    reason: Why
+
+    def run(self, call: Call) -> Done:
+        heard: list[Progress] = []
+        run = release(call.home, self.debate, self.reason, by=call.by, watch=heard.append)
+        return Done(f"{run.id} is {run.status}.", call.page_of(run.id), details=notices(heard))
+
+
+class OrderDebate(_Moderation, frozen=True):
+    """Its author gets notice on the site, and can say no."""
+
+    slug, heading = "order-debate", "Order a debate"
+
+    issue: IssueId
+
+    def run(self, call: Call) -> Done:
+        told = issues.order_debate(call.home, self.issue, by=call.by)
+        return decided(told, call.page_of(self.issue.strip().lower()))
+
+
+class WithdrawDebate(_Moderation, frozen=True):
+    slug, heading, button = "withdraw-debate", "Take a debate out of the queue", "Take it out"
+
+    issue: IssueId
+    reason: Why
+
+    def run(self, call: Call) -> Done:
+        return decided(issues.withdraw_debate(call.home, self.issue, self.reason, by=call.by))
+
+
+class RuleOnTopic(_Moderation, frozen=True):
+    slug, heading = "rule-on-topic", "Approve or reject a topic"
+
+    topic: Annotated[str, hidden("A suggestion's id, such as suggestion-3.")]
+    approved: Annotated[bool, hidden("False rejects it.")]
+
+    def run(self, call: Call) -> Done:
+        told = posts.rule_on_topic(call.home, self.topic, approved=self.approved, by=call.by)
+        return decided(told)
+
+
+class ApproveGroups(_Moderation, frozen=True):
+    slug, heading = "approve-groups", "Approve a late grouping"
+
+    debate: DebateId
+
+    def run(self, call: Call) -> Done:
+        run = approve_groups(call.home, self.debate, by=call.by)
+        return Done("The groups are public.", call.page_of(run.id))
+
+
+ACTIONS = (
+    *(Hide, Unhide, DismissReport, Stop, Release),
+    *(OrderDebate, WithdrawDebate, RuleOnTopic, ApproveGroups),
+)

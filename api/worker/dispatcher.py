@@ -1,0 +1,189 @@
+"""Runs the queue, the featured debates and whatever can be resumed, on one runner."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+import anyio
+import anyio.to_thread
+from anyio.abc import TaskGroup
+from msgspec import Struct
+
+from ...domain.errors import Refused
+from ...domain.inquiries import SECOND
+from ...domain.money import DAY
+from ...domain.people import events as ev
+from ...domain.people.commons import PostedIssue
+from ...domain.people.featuring import PERIODS, to_feature
+from ...domain.people.queue import Today, waiting
+from ...log.claims import Claimed, claim
+from ...projections.history import load
+from ...projections.people.following import commons_at
+from ..home import Home
+from ..operations.people.acting import acting
+from ..operations.resume import resume_within
+from ..runner.blocking import run_blocking
+from ..runner.progress import Run
+from ..runner.runner import Runner
+from .intake import WORKER, Begun, Outcome, take_issue, take_topic
+from .journal import Journal
+from .resumable import is_resumable
+
+POLL_S = 1.0
+_REST = 300 * SECOND  # before a job that could not start is tried again
+_LOOK_AGAIN = 30 * SECOND  # for debates whose process died, which leaves no entry
+_LOGGED_WAITS = (ev.Wait.DAY_LIMIT, ev.Wait.AUTHOR_LIMIT)
+
+
+class Job(Struct, frozen=True):
+    name: str  # of a debate, an issue or a suggestion
+    take: Callable[[Runner], Awaitable[Outcome]] | None = None  # None resumes a debate
+
+
+class Dispatcher:
+    def __init__(self, home: Home, journal: Journal) -> None:
+        self._home = home
+        self._journal = journal
+        self._running: set[str] = set()
+        self._resting: dict[str, int] = {}
+        self._looked = 0, 0  # the log's size and the time
+        self._unfinished: list[str] = []
+        self._short: set[str] = set()  # of money, and resting for that
+        self._is_short = False  # an issue was, in this round, so none may pass it
+        self._changed: anyio.Event | None = None
+
+    def run(self) -> None:
+        """Returns once nothing is running and nothing is due."""
+        if self._due(self._now()):
+            run_blocking(self._home, self._journal.watch, self._keep_busy)
+
+    async def _keep_busy(self, runner: Runner) -> None:
+        async with anyio.create_task_group() as tasks:
+            while True:
+                self._changed = anyio.Event()
+                jobs = await anyio.to_thread.run_sync(self._due, self._now())
+                if not (jobs or self._running or self._changed.is_set()):
+                    return
+                self._is_short = False
+                for job in jobs:
+                    await self._begin(runner, tasks, job)
+                with anyio.move_on_after(POLL_S if self._running else POLL_S / 20):
+                    await self._changed.wait()
+
+    async def _begin(self, runner: Runner, tasks: TaskGroup, job: Job) -> None:
+        if len(self._running) >= runner.settings.worker.at_once:
+            outcome = ev.Wait.TURN
+        elif job.take is None:
+            self._running.add(job.name)
+            self._journal.tell("debate.resuming", id=job.name)
+            work = partial(resume_within, runner, job.name, set(), WORKER)
+            tasks.start_soon(self._see_through, runner, job.name, work)
+            return
+        else:
+            outcome = await self._take(runner, job.name, job.take)
+        if isinstance(outcome, Begun):
+            self._running.add(outcome.id)
+            self._journal.tell("debate.started", id=outcome.id, on=job.name)
+            work = partial(runner.drive, runner.follow(outcome.id), outcome.models)
+            tasks.start_soon(self._see_through, runner, outcome.id, work)
+        elif outcome:
+            await anyio.to_thread.run_sync(self._say_why, job.name, outcome)
+
+    async def _take(
+        self, runner: Runner, name: str, take: Callable[[Runner], Awaitable[Outcome]]
+    ) -> Outcome:
+        is_issue = ev.kind_of(name) == ev.ISSUE
+        try:
+            outcome = ev.Wait.BUDGET if is_issue and self._is_short else await take(runner)
+            self._journal.recovered(name)
+        except Exception as error:
+            self._journal.failed(name, error)
+            self._rest(name)
+            return ev.Wait.MODELS
+        if outcome is ev.Wait.BUDGET:
+            self._is_short |= is_issue
+            if not (self._changed and self._changed.is_set()):
+                self._rest(name)
+                self._short.add(name)
+        return outcome
+
+    async def _see_through(
+        self, runner: Runner, debate_id: str, work: Callable[[], Awaitable[Run]]
+    ) -> None:
+        try:
+            self._journal.ran(await work())
+            self._journal.recovered(debate_id)
+        except Claimed:
+            pass  # another worker was quicker
+        except Exception as error:
+            self._journal.failed(debate_id, error)
+        finally:
+            runner.release(debate_id)
+            self._running.discard(debate_id)
+        # What it did not spend may cover a debate that waits for the budget.
+        while self._short:
+            self._resting.pop(self._short.pop(), None)
+        self._rest(debate_id)
+        assert self._changed
+        self._changed.set()
+
+    def _rest(self, name: str) -> None:
+        moment = self._now()
+        self._resting = {each: until for each, until in self._resting.items() if until > moment}
+        self._resting[name] = min(moment + _REST, (moment // DAY + 1) * DAY)
+
+    def _now(self) -> int:
+        """As the log would stamp it, since the rules judge a start by that."""
+        with self._home.log.rehearsal() as transaction:
+            return transaction.now()
+
+    def _due(self, moment: int) -> list[Job]:
+        jobs = (*self._resumptions(moment), *self._topics(moment), *self._issues(moment))
+        return [job for job in jobs if self._resting.get(job.name, 0) <= moment]
+
+    def _resumptions(self, moment: int) -> Iterator[Job]:
+        log = self._home.log
+        if (size := log.size) != self._looked[0] or moment >= self._looked[1] + _LOOK_AGAIN:
+            due = (load(log, row.id) for row in self._home.index.rows() if row.has_work)
+            ours = commons_at(log).origins
+            self._unfinished = [
+                each.debate.id
+                for each in due
+                if is_resumable(each.debate, each.debate.id in ours, each.entries[-1].at, moment)
+            ]
+            self._looked = size, moment
+        for debate_id in self._unfinished:
+            with suppress(Claimed):
+                if debate_id not in self._running:
+                    with claim(log, debate_id):
+                        pass
+                    yield Job(debate_id)
+
+    def _topics(self, moment: int) -> Iterator[Job]:
+        commons = commons_at(self._home.log)
+        for period in PERIODS:
+            if suggestion := to_feature(commons, period, moment):
+                yield Job(suggestion.id, partial(take_topic, suggestion=suggestion, period=period))
+
+    def _issues(self, moment: int) -> Iterator[Job]:
+        commons = commons_at(self._home.log)
+        today = Today(commons, moment)
+        for issue, request in waiting(commons):
+            if (wait := today.wait_of(issue, request)) is None:
+                yield Job(issue.id, partial(take_issue, issue=issue))
+            elif wait in _LOGGED_WAITS:
+                self._say_why(issue.id, wait)
+
+    def _say_why(self, name: str, wait: ev.Wait) -> None:
+        def is_news(issues: dict[str, PostedIssue]) -> bool:
+            request = issues[name].request if name in issues else None
+            return request is not None and request.wait is not wait
+
+        if is_news(commons_at(self._home.log).issues):
+            # The rules refuse a reason that has stopped being true.
+            with suppress(Refused), acting(self._home) as act:
+                if is_news(act.commons.issues):
+                    act.append(name, ev.DebateDelayed(wait))
+                    self._journal.tell("debate.waits", on=name, why=wait)
+        elif ev.kind_of(name) == ev.SUGGESTION and wait is ev.Wait.BUDGET:
+            self._journal.tell("debate.waits", on=name, why=wait)

@@ -1,0 +1,124 @@
+"""Starts a debate on someone's issue or topic. Its limits are decided under the write lock."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from ...domain.arena.events import ArenaStarted
+from ...domain.errors import Refused
+from ...domain.models import Model
+from ...domain.people import events as ev
+from ...domain.people.commons import PostedIssue, Suggestion
+from ...domain.people.featuring import to_feature
+from ...domain.people.queue import Today
+from ...domain.roster import may_hear_strangers
+from ...domain.shuffle import shuffled
+from ...domain.solutions.issue import Issue
+from ...log.log import Transaction
+from ...projections.history import load
+from ..operations.arena_plans import has_key, plan_bouts, start_bouts
+from ..operations.estimate import of_launch
+from ..operations.launching import Launch
+from ..operations.people.acting import Act
+from ..operations.solutions_plans import plan_all
+from ..operations.starting import Starter
+from ..runner.runner import Runner
+
+WORKER = "worker"
+_FEWEST_TO_FEATURE = 3  # two sides and a judge
+
+
+class Begun(Struct, frozen=True):
+    """A debate that is logged and claimed, with its models ready."""
+
+    id: str
+    models: dict[str, Model]
+
+
+Outcome = Begun | ev.Wait | None  # None: it changed meanwhile, or another worker took it
+
+
+async def take_issue(runner: Runner, issue: PostedIssue) -> Outcome:
+    words = {name: runner.home.log.words(text) for name, text in issue.wording.texts.items()}
+    launch = plan_all(runner, Issue(**words, country=issue.wording.country or ""), None, True)
+    ordered_by = issue.request and issue.request.ordered_by
+
+    def is_due(act: Act) -> bool:
+        latest = act.commons.issues[issue.id]
+        if not latest.request or latest.wording != issue.wording:
+            return False
+        today = Today(act.commons, act.transaction.now())
+        return today.wait_of(latest, latest.request) is None
+
+    by = runner.home.log.words(ordered_by) if ordered_by else None
+    return await _take(runner, launch, is_due, issue.id, ev.IssueTaken, by)
+
+
+async def take_topic(runner: Runner, suggestion: Suggestion, period: ev.Period) -> Outcome:
+    resolution = runner.home.log.words(suggestion.resolution)
+    plans = plan_bouts(runner, [resolution], [_sides(runner, suggestion)], None, 100, True)
+
+    def is_due(act: Act) -> bool:
+        return to_feature(act.commons, period, act.transaction.now()) == suggestion
+
+    def featured(debate: str, estimate: int) -> ev.Taken:
+        return ev.TopicFeatured(debate=debate, estimate=estimate, period=period)
+
+    launch = Launch("arena", plans, start_bouts)
+    return await _take(runner, launch, is_due, suggestion.id, featured, None)
+
+
+async def _take(
+    runner: Runner,
+    launch: Launch[Any],
+    is_due: Callable[[Act], bool],
+    stream: str,
+    taken: Callable[..., ev.Taken],
+    ordered_by: str | None,
+) -> Outcome:
+    await runner.prepare(launch.models)
+    estimate = round((await of_launch(runner, launch)).estimated_cost_usd * 10**9)
+
+    def begin(transaction: Transaction) -> Outcome:
+        act = Act(transaction, runner.drafts)
+        if not is_due(act):
+            return None
+        if not _can_afford(runner, act, estimate):
+            return ev.Wait.BUDGET
+        starter = Starter(transaction, runner.drafts, launch.format, ordered_by or WORKER)
+        starter.origin = "operator" if ordered_by else "automatic"
+        (debate_id,) = launch.start(starter, launch.plans, runner)
+        act.append(stream, taken(debate=debate_id, estimate=estimate))
+        runner.claim(debate_id)  # before any other process can see it
+        return Begun(debate_id, launch.models)
+
+    return await runner.commit(begin)
+
+
+def _can_afford(runner: Runner, act: Act, estimate: int) -> bool:
+    """Beside what is spent, it counts what debates under way are still likely to cost."""
+    limit, log = runner.purse.day_limit, act.transaction.log
+    if limit is None or not estimate:
+        return True
+    promised = sum(
+        max(0, held - load(log, debate).debate.cost) if log.version(debate) else held
+        for debate, held in act.commons.estimates.items()
+    )
+    # One that costs more than a whole day starts on an untouched day, and goes on the next.
+    needed = max(1, min(estimate, limit))
+    return runner.purse.refusal(act.transaction, promised + needed) is None
+
+
+def _sides(runner: Runner, suggestion: Suggestion) -> tuple[str, str]:
+    """The two models that have debated least in the arena."""
+    settings = runner.home.settings()
+    able = {k for k, m in settings.models.items() if has_key(m) and may_hear_strangers(m)}
+    pool = able.intersection(settings.seat(settings.worker.featured_models or settings.models))
+    if len(pool) < 2 or len(able) < _FEWEST_TO_FEATURE:
+        raise Refused("A featured debate needs two debaters and a judge that the site can ask.")
+    starts = (entry.event for entry in runner.home.log.entries(of=[ArenaStarted]))
+    debated = Counter(key for e in starts if isinstance(e, ArenaStarted) for key in e.seats)
+    first, second, *_ = sorted(shuffled(suggestion.id, "sides", pool), key=debated.__getitem__)
+    return first, second

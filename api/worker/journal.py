@@ -1,0 +1,41 @@
+"""What the worker tells its operator. None of it is text that the public cannot see."""
+
+from collections.abc import Callable
+
+from ...log.log import now
+from ...projections.words import timestamp
+from ..runner.progress import Notice, Progress, Run
+
+Line = dict[str, object]
+
+
+class Journal:
+    def __init__(self, write: Callable[[Line], None]) -> None:
+        self._write = write
+        self._problems: dict[str, str] = {}
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self._problems)
+
+    def tell(self, event: str, level: str = "info", **facts: object) -> None:
+        self._write({"at": timestamp(now()), "level": level, "event": event, **facts})
+
+    def ran(self, run: Run) -> None:
+        why = {"why": run.pause.explanation} if run.pause else {}
+        level = "warning" if run.pause else "info"
+        self.tell("debate.ran", level, id=run.id, status=run.status, cost_usd=run.cost_usd, **why)
+
+    def failed(self, job: str, error: Exception) -> None:
+        """Once for each problem, however often the job is tried."""
+        problem = f"{type(error).__name__}: {error}"
+        if self._problems.get(job) != problem:
+            self._problems[job] = problem
+            self.tell("job.failed", "error", job=job, why=problem)
+
+    def recovered(self, job: str) -> None:
+        self._problems.pop(job, None)
+
+    def watch(self, progress: Progress) -> None:
+        if isinstance(progress, Notice):
+            self.tell("notice", text=progress.text)

@@ -1,0 +1,1 @@
+"""People and agents taking part: issues, the queue, posts, votes, topics and reports."""

@@ -1,0 +1,1 @@
+"""What people and agents have posted and voted, folded from the log."""

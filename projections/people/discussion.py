@@ -1,0 +1,59 @@
+"""What people said and voted on one issue or debate. It stands apart from the models' results."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ...domain.debate import Debate
+from ...domain.people.commons import Commons
+from ...domain.people.polls import Agreement, Audience
+from ...domain.people.rules import picks_of
+from ..gate import Gate
+from ..record import Record
+from ..solutions.record import SolutionsRecord
+from .shown import IssueShown, PostShown, TopicShown, issue_shown, post_shown, topic_shown
+
+
+class Discussion(Struct, frozen=True, kw_only=True):
+    subject: str
+    issue: IssueShown | None
+    topic: TopicShown | None
+    posts: list[PostShown]
+    upvotes: dict[str, int]  # by a model's key or a post's id, most first
+    agreement: Agreement | None  # with the models' pick
+    audience: Audience | None
+
+
+class Candidate(Struct, frozen=True):
+    """A solution that people can vote for."""
+
+    key: str
+    title: str | None
+    by: str | None
+    is_ai: bool
+    anchor: str
+
+
+def discussion_of(commons: Commons, name: str, debate: Debate | None, gate: Gate) -> Discussion:
+    subject, form = commons.subject_of(name), debate and debate.started.format
+    poll, issue = commons.poll(subject), commons.issues.get(subject)
+    topic, upvotes = commons.suggestions.get(commons.origins.get(name, "")), poll.upvotes()
+    pick = picks_of(debate) if debate and form == "solutions" else ()
+    return Discussion(
+        subject=subject,
+        issue=issue and issue_shown(commons, issue, gate),
+        topic=topic and topic_shown(commons, topic, gate),
+        posts=[post_shown(commons, e, upvotes[e.stream], gate) for e in commons.thread(subject)],
+        upvotes=dict(sorted(upvotes.items(), key=lambda each: (-each[1], each[0]))),
+        agreement=poll.agreement(pick) if pick else None,
+        audience=poll.audience() if form == "arena" else None,
+    )
+
+
+def candidates_of(discussion: Discussion, record: Record | None) -> Iterator[Candidate]:
+    if isinstance(record, SolutionsRecord):
+        for each in (each for each in record.solutions if each.posted):
+            by = record.name(each.model)
+            yield Candidate(each.model, each.title, by, True, f"solution-{each.model}")
+    for post in (post for post in discussion.posts if post.kind == "solution"):
+        yield Candidate(post.id, post.title, post.author.name, post.author.is_ai, post.id)
