@@ -126,6 +126,8 @@ def _settings(document: dict[str, Any]) -> Settings:
             raise Refused(f"[panel]: the feed {feed!r} is no link that begins with https://.")
     check_times(settings.worker)
     check_proxies(settings.site.trusted_proxies)
+    if settings.panel.wire_feed in settings.panel.feeds:
+        raise Refused("[panel]: wire_feed is read only once a day. Take it out of feeds.")
     solutions = settings.solutions
     for where, keys in {
         "[solutions] models": solutions.models or (),

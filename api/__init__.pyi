@@ -36,6 +36,7 @@ from .operations.list_models import list_models as list_models
 from .operations.methods import adopt_method as adopt_method
 from .operations.methods import list_methods as list_methods
 from .operations.methods import show_method as show_method
+from .operations.move import move_to_postgres as move_to_postgres
 from .operations.note import note as note
 from .operations.people.accounts import add_account as add_account
 from .operations.people.accounts import add_agent as add_agent

@@ -22,18 +22,28 @@ from ..projections.panel.audio import AudioFolder
 if TYPE_CHECKING:
     from ..adapters.web import Web
 
+LOG_FILE = "log.sqlite3"
+
 
 class Home:
     """Wires the layers together. Nothing is made on disk until an operation needs it."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, database_url: str | None = None
+    ) -> None:
+        """`database_url` selects PostgreSQL. "" is SQLite, whatever the environment says."""
+        self.database_url = (
+            os.environ.get("ONRECORD_DATABASE_URL", "") if database_url is None else database_url
+        )
         self.path = Path(path or os.environ.get("ONRECORD_HOME") or "record").expanduser()
         self.settings_file = self.path / "onrecord.toml"
         self.key_file = self.path / "signing.key"
-        self.log_file = self.path / "log.sqlite3"
+        self.log_file = self.path / LOG_FILE
         self.ledgers = self.path / "ledgers"  # what each published folder holds
         self.accounts = Accounts(self.path / "accounts.sqlite3")
         self.halted = threading.Event()  # as Ctrl-C, for runs in threads that no signal reaches
+        self.moved_file = self.path / f"{LOG_FILE}.moved"
+        self.postgres_mark = self.path / "uses-postgresql"
         self._log: Log | None = None
         self._opening = threading.Lock()
 
@@ -72,15 +82,30 @@ class Home:
     def make_log(self) -> Log:
         with self._opening:
             if self._log is None:
-                if os.environ.get("ONRECORD_DATABASE_URL"):
-                    raise Refused("This version has only SQLite. Unset ONRECORD_DATABASE_URL.")
                 self.path.mkdir(parents=True, exist_ok=True)
                 if not os.access(self.path, os.W_OK):
                     raise Refused(
                         f"{self.path} is read-only, and even reading needs locks in it. Use a copy."
                     )
-                self._log = Log(self.log_file)
+                self._log = self._open_log()
             return self._log
+
+    def _open_log(self) -> Log:
+        """Opening the wrong database would start a second history."""
+        if not self.database_url:
+            if self.postgres_mark.exists():
+                raise Refused(
+                    f"The log of {self.path} is in PostgreSQL. Set ONRECORD_DATABASE_URL."
+                )
+            return Log(self.log_file)
+        if self.log_file.exists():
+            raise Refused(
+                f"{self.path} has a SQLite log, and ONRECORD_DATABASE_URL is set. "
+                "Unset it, or move the log there with `onrecord move`."
+            )
+        log = postgres_log(self.database_url)
+        self.postgres_mark.touch()
+        return log
 
     @property
     def index(self) -> Index:
@@ -92,7 +117,12 @@ class Home:
 
     @property
     def has_log(self) -> bool:
-        return self._log is not None or self.log_file.exists()
+        return (
+            self._log is not None
+            or self.log_file.exists()
+            or self.postgres_mark.exists()
+            or (bool(self.database_url) and self.settings_file.exists())
+        )
 
     @property
     def sealer(self) -> Sealer:
@@ -123,6 +153,14 @@ class Home:
 
     def drafts(self) -> "Drafts":
         return Drafts(configured_keys(self.settings_or_defaults().models.values()))
+
+
+def postgres_log(url: str) -> Log:
+    try:
+        from ..log.postgres.storage import PostgresStorage
+    except ImportError:
+        raise Refused('PostgreSQL needs an extra: pip install "onrecord[postgres]".') from None
+    return Log(PostgresStorage(url))
 
 
 class Drafts:

@@ -10,6 +10,7 @@ from .debate import Debate
 from .errors import Refused
 from .escapes import decode_escapes
 from .events import Question
+from .formats import format_of
 from .holdings import Holdings
 from .json_objects import without_reasoning
 from .reader import Reader, as_list, as_object
@@ -31,6 +32,11 @@ def reread(
             "An attempt's position is in `onrecord export` and `onrecord log --all`."
         )
     answered = holdings.answer(target)
+    if format_of(debate).policy(debate, answered.question).is_final:
+        raise Refused(
+            "The debate has acted on this reading, so it stands. "
+            "Correct it with a reason alone, or hide it."
+        )
     fields: dict[str, Any] = {"target": target, "question": answered.question}
     if given is None:
         return fields | {"reading": Voided()}

@@ -49,6 +49,7 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
     screened: frozenset[TextId] = frozenset()
     amended_at: int = 0  # the position of its latest hide, redaction or new reading
     resumed_at: int = 0  # a position too
+    resumed_time: int = 0
     refused_temperature: frozenset[str] = frozenset()
 
     @property

@@ -168,6 +168,11 @@ class DebateStarted(Event, frozen=True, kw_only=True):
         return False
 
     @property
+    def borrows_texts(self) -> bool:
+        """Its prompts refer to other debates' words, so their hides and redactions reach it."""
+        return False
+
+    @property
     def private_texts(self) -> tuple[TextId, ...]:
         return ()
 

@@ -15,6 +15,7 @@ from .amendments import (
 from .embargo import Released
 from .errors import Refused
 from .events import Answered, Asked, AttemptEnded, DebateStarted, Entry, Event, MethodAdopted
+from .observations import Observed
 from .texts import Text, TextId
 
 Place = tuple[int | None, str | None]  # a position and a post in it; no position is the stream
@@ -155,7 +156,10 @@ class Holdings:
     def quoting(self, ids: set[TextId]) -> list[TextId]:
         """The quotations of these texts, and later raw answers that were asked to quote them."""
         found = [text.id for text in self.texts.values() if not ids.isdisjoint(text.quotes)]
-        first = min((self.positions[each] for each in ids if each in self.positions), default=0)
+        said = (self.positions[each] for each in ids if each in self.positions)
+        first = min(
+            (at for at in said if not isinstance(self.entries[at].event, Observed)), default=0
+        )
         for entry in self._quoting_answers:
             if first and entry.position > first:
                 receipt = cast(AttemptEnded, entry.event).receipt

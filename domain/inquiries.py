@@ -25,6 +25,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     retry_only: frozenset[Cause] | None = None  # of the counted failures; None is all of them
     patience: int | None = None  # set for a question that is dropped sooner than pause a debate
     deadline_s: int | None = None  # where the seat's own would be too long
+    is_final: bool = False  # what followed from its answer cannot be taken back
     searches: bool = False  # the model may search the web
 
 

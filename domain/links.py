@@ -25,6 +25,7 @@ class LinkVerdict(StrEnum):
     TOO_LARGE = "too_large"
     UNREACHABLE = "unreachable"
     ERROR = "error_status"
+    FRONT_PAGE = "front_page"
     MOVED = "moved"
     NOT_A_FEED = "not_a_feed"
 
@@ -44,6 +45,7 @@ _EXPLANATIONS = {
     LinkVerdict.TOO_LARGE: "it is over the limit of 8 MB",
     LinkVerdict.UNREACHABLE: "it could not be reached",
     LinkVerdict.ERROR: "its server gave an error, or only redirects",
+    LinkVerdict.FRONT_PAGE: "it leads to a front page, and to no report",
     LinkVerdict.MOVED: "it redirects, and only one request is made: set its new address",
     LinkVerdict.NOT_A_FEED: "it is not RSS or Atom that can be read",
 }

@@ -17,7 +17,7 @@ _SUMMARY_CHARACTERS, _POST_CHARACTERS, _HEADLINE_CHARACTERS = 500, 20_000, 300
 _ARTICLE_CHARACTERS = 200_000
 # "AI" only in capitals, or "ai" would match names and other languages.
 _AI = re.compile(
-    r"(?<![\w.])(?:Gen)?(?:AIs?|A\.I\.?|AGI|LLMs?|xAI|GPT|Grok|Copilot)(?![^\W\d_])"
+    r"(?<!\w)(?:Gen)?(?:AIs?|A\.I\.?|AGI|LLMs?|xAI|GPT|Grok|Copilot)(?![^\W\d_])"
     r"|(?i:\b(?:artificial(?:ly)?[\s-]intelligen|machine[\s-]learning|deep[\s-]?fake|chat[\s-]?bot"
     r"|language\smodel|neural\snet|superintelligen|ChatGPT|OpenAI|Anthropic\b|DeepMind|DeepSeek))"
 )
@@ -176,7 +176,9 @@ def article_text(words: str, draft: Draft) -> TextId:
 
 
 def _item(post: Post, step: ReadFeed, draft: Draft) -> FeedItem:
-    names = dict.fromkeys(filter(None, (page_of(post.link), post.guid)))
+    # A fragment may be all that tells two posts on one page apart.
+    address = page_of(post.link) + post.link.partition("#")[2]
+    names = dict.fromkeys(filter(None, (address, post.guid)))
     keys = tuple(hashlib.sha256(name.encode()).hexdigest()[:20] for name in names)
     link = draft.add(post.link)
     if post.published_at is not None and post.published_at < step.since:

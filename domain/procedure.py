@@ -115,7 +115,8 @@ def _changes(debate: Debate, entry: Entry) -> dict[str, Any]:
             return {"pause": event}
         case Resumed():
             inquiries = {q: inquiry.unblocked() for q, inquiry in debate.inquiries.items()}
-            return {"pause": None, "inquiries": inquiries, "resumed_at": entry.position}
+            when = {"resumed_at": entry.position, "resumed_time": entry.at}
+            return {"pause": None, "inquiries": inquiries, **when}
         case RouteChanged():
             return {"seats": {**debate.seats, event.model: event.seat}}
         case HelperJoined():

@@ -25,7 +25,7 @@ _CREDENTIAL = re.compile(
     re.escape(KEY_MARKER)
     + r"""
     | -----BEGIN[ A-Z]{0,30}PRIVATE\ KEY
-    | \b(?: (?:sk|xai|gsk|pplx|rk)[-_](?=[\w-]{0,80}[0-9A-Z])[\w-]{20}
+    | \b(?: (?:sk|xai|gsk|pplx|rk)[-_](?=[\w-]{0,80}(?:[A-Z]|\d[a-z]+\d|\d{7}))[\w-]{20}
           | sk-(?:ant|or|proj)-[\w-]{12}
           | AIza[\w-]{30} | (?:AKIA|ASIA)[0-9A-Z]{16}
           | (?:gh[pousr]|hf|npm)_[A-Za-z0-9]{30} | github_pat_\w{20} | glpat-[\w-]{20}

@@ -5,13 +5,13 @@ from typing import Any, cast
 import msgspec
 from eventsourcing.application import Application
 from eventsourcing.domain import DomainEventProtocol
-from eventsourcing.persistence import Mapper, StoredEvent
+from eventsourcing.persistence import ApplicationRecorder, Mapper, StoredEvent
 from eventsourcing.utils import Environment, EnvType
 
 from ..domain import codec
 from ..domain.errors import Refused
 from ..domain.events import Entry, tag_of
-from .recorder import Recorder
+from .recorder import EventRow
 
 
 class UnknownEvent(Refused):
@@ -29,6 +29,10 @@ def entry_of(stored: StoredEvent) -> Entry:
         ) from error
 
 
+def entry_of_row(row: EventRow) -> Entry:
+    return entry_of(StoredEvent(row.stream, row.version, row.topic, row.state))
+
+
 class _EntryMapper(Mapper[str]):
     def to_stored_event(self, domain_event: DomainEventProtocol[str]) -> StoredEvent:
         entry = cast(Entry, domain_event)
@@ -40,7 +44,7 @@ class _EntryMapper(Mapper[str]):
 
 
 class LogApplication(Application[str]):
-    def __init__(self, recorder: Recorder) -> None:
+    def __init__(self, recorder: ApplicationRecorder) -> None:
         self._recorder = recorder
         super().__init__()
 
@@ -51,5 +55,5 @@ class LogApplication(Application[str]):
     def construct_mapper(self) -> Mapper[str]:
         return _EntryMapper(self.construct_transcoder())
 
-    def construct_recorder(self) -> Recorder:
+    def construct_recorder(self) -> ApplicationRecorder:
         return self._recorder

@@ -7,30 +7,13 @@ from typing import Self
 
 from msgspec import Struct
 
-from .database import Database, forbid
 from .merkle import HASH_BYTES, Frontier
 from .notes import BadNote, Signer, Verifier, from_base64, split
+from .storage import Storage
 
 NOTE_BYTES = 100_000
 _BODY = re.compile(r"([^\n]+)\n(0|[1-9][0-9]{0,17})\n([^\n]+)\n(?:[^\n]+\n)*")
 _PAGE = 1_000
-
-SCHEMA = [
-    # The leaves are those added since the last checkpoint. They let an audit name a changed event.
-    """CREATE TABLE IF NOT EXISTS checkpoints (
-        size INTEGER PRIMARY KEY,
-        note BLOB NOT NULL,
-        frontier BLOB NOT NULL,
-        leaves BLOB NOT NULL)""",
-    forbid("checkpoints_stay", "DELETE ON checkpoints", "checkpoints are never deleted"),
-    forbid("checkpoints_never_change", "UPDATE ON checkpoints", "checkpoints are never changed"),
-    forbid(
-        "checkpoints_grow",
-        "INSERT ON checkpoints",
-        "a checkpoint must cover more than the last",
-        "NEW.size <= (SELECT max(size) FROM checkpoints)",
-    ),
-]
 
 
 class Checkpoint(Struct, frozen=True):
@@ -74,28 +57,31 @@ class Seal(Struct, frozen=True):
 
 
 class Seals:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
 
-    def add(self, seal: Seal) -> None:
-        with self._database.transaction(commit=True) as cursor:
-            values = seal.size, seal.note, seal.frontier, seal.leaves
-            cursor.execute("INSERT INTO checkpoints VALUES (?, ?, ?, ?)", values)
+    def add(self, *seals: Seal) -> None:
+        rows = [(seal.size, seal.note, seal.frontier, seal.leaves) for seal in seals]
+        self._storage.write(("INSERT INTO checkpoints VALUES (?, ?, ?, ?)", rows))
 
     def last(self, up_to: int | None = None) -> Seal | None:
-        found = self._select("size <= coalesce(?, size) ORDER BY size DESC LIMIT 1", up_to)
+        found = self._select(
+            "size <= ? ORDER BY size DESC LIMIT 1", 2**63 - 1 if up_to is None else up_to
+        )
         return found[0] if found else None
 
     def __iter__(self) -> Iterator[Seal]:
-        after = -1
-        while page := self._select(f"size > ? ORDER BY size LIMIT {_PAGE}", after):
+        return self.after(-1)
+
+    def after(self, size: int) -> Iterator[Seal]:
+        while page := self._select(f"size > ? ORDER BY size LIMIT {_PAGE}", size):
             yield from page
-            after = page[-1].size
+            size = page[-1].size
 
     def leaves(self, size: int) -> bytes:
         return b"".join(seal.leaves for seal in self if seal.size <= size)
 
-    def _select(self, condition: str, value: int | None) -> list[Seal]:
-        blobs = ", ".join(f"CAST({name} AS BLOB)" for name in ("note", "frontier", "leaves"))
+    def _select(self, condition: str, value: int) -> list[Seal]:
+        blobs = ", ".join(map(self._storage.bytes_of, ("note", "frontier", "leaves")))
         query = f"SELECT size, {blobs} FROM checkpoints WHERE {condition}"
-        return [Seal(*row) for row in self._database.rows(query, value)]
+        return [Seal(*row) for row in self._storage.rows(query, value)]

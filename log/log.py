@@ -1,31 +1,27 @@
 """The log: events in one total order, and the texts that they commit to."""
 
-import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
 import msgspec
 from eventsourcing.persistence import Notification, StoredEvent
-from filelock import FileLock
 
 from ..domain import codec
 from ..domain.amendments import Redacted
 from ..domain.errors import Refused
 from ..domain.events import LOG_FORMAT, SITE, Entry, Event, LogOpened, tag_of
 from ..domain.texts import ERASED, Draft, NewText, TextId
-from . import erasure
 from .application import LogApplication, entry_of
 from .checkpoints import Seals
-from .database import Database
-from .recorder import EventRow, Recorder, StoredText, TextRow
+from .recorder import EventRow, StoredText, Tables, TextRow
+from .sqlite.storage import SqliteStorage
+from .storage import Claimed, Storage
 
 PAGE = 1_000
-_LOCK_POLL_S = 0.002
 _ERASURE_POLL_S = 0.1
-_BACKUP_MARK = 1
 
 
 def now() -> int:
@@ -35,37 +31,30 @@ def now() -> int:
 class Log:
     """Safe to share between threads, and to open in several processes at once."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._threads = threading.RLock()
-        self._processes = FileLock(f"{path}.lock", thread_local=False)
-        with self.write_lock():
-            if not path.exists():
-                path.touch(0o600)  # it holds withheld text, and SQLite's other files follow it
-        self._database = Database(path, "Check the disk's free space and the file's permissions.")
-        self._recorder = Recorder(self._database)
+    def __init__(self, storage: Storage | Path) -> None:
+        self.storage = SqliteStorage(storage) if isinstance(storage, Path) else storage
+        self.name = self.storage.name
+        self._recorder = self.storage.recorder
+        self._tables = Tables(self.storage)
         self._application = LogApplication(self._recorder)
-        self.seals = Seals(self._database)
-        with self.write_lock():
-            self._recorder.create_table()
-            self._refuse_newer_format()
-            erasure.clear(self._database)  # one that a crash or a reader left pending
+        self.seals = Seals(self.storage)
+        self._refuse_newer_format()
+        if self.is_erasure_pending:  # a crash or a reader left it so
+            self.finish_erasure(0)
 
     def close(self) -> None:
-        with self.write_lock():  # closing the last connection checkpoints the file
-            self._database.close()
+        self.storage.close()
 
     @property
     def size(self) -> int:
-        return self._recorder.max_notification_id() or 0
+        return self._tables.size()
 
     def stream(self, name: str, after: int = 0) -> list[Entry]:
         """A stream's entries past the version `after`."""
         return cast(list[Entry], list(self._application.events.get(name, gt=after)))
 
     def version(self, stream: str) -> int:
-        last = self._recorder.select_events(stream, desc=True, limit=1)
-        return last[0].originator_version if last else 0
+        return self._tables.version(stream)
 
     def pages(
         self, after: int = 0, up_to: int | None = None, topics: Sequence[str] = ()
@@ -77,7 +66,7 @@ class Log:
 
     def stored(self, after: int = -(2**63)) -> Iterator[EventRow]:
         """The rows as they are, however damaged."""
-        return self._recorder.every_event(after)
+        return self._tables.every_event(after)
 
     def entries(
         self, after: int = 0, up_to: int | None = None, of: Iterable[type[Event]] = ()
@@ -89,19 +78,19 @@ class Log:
         return next(self.entries(position - 1, position), None) if 0 < position < 2**63 else None
 
     def last(self, *types: type[Event]) -> Entry | None:
-        return self.entry(max(self._recorder.last_position_of(tag_of(each)) for each in types))
+        return self.entry(max(self._tables.last_position_of(tag_of(each)) for each in types))
 
     def text(self, text: TextId) -> StoredText | None:
-        return self._recorder.select_text(text)
+        return self._tables.text(text)
 
     def texts(self, ids: Sequence[TextId]) -> dict[TextId, TextRow]:
-        return {row.id: row for row in self._recorder.select_texts(ids)}
+        return {row.id: row for row in self._tables.texts(ids)}
 
     def every_text(self) -> Iterator[TextRow]:
-        return self._recorder.every_text()
+        return self._tables.every_text()
 
     def count_texts(self, up_to: int) -> int:
-        return self._recorder.count_texts(up_to)
+        return self._tables.count_texts(up_to)
 
     def words(self, text: TextId) -> str:
         """For prompts and readings. Whatever is shown to people goes through the gate instead."""
@@ -129,50 +118,50 @@ class Log:
         """A transaction that is never written."""
         yield Transaction(self)
 
-    def copy_in(self, events: Sequence[EventRow], texts: Sequence[TextRow]) -> None:
-        """Append another log's rows byte for byte, so that it can be audited here."""
+    def copy_in(
+        self, events: Sequence[EventRow], texts: Sequence[TextRow], erased: Sequence[TextId] = ()
+    ) -> None:
+        """Append another log's rows byte for byte."""
         stored = [StoredEvent(row.stream, row.version, row.topic, row.state) for row in events]
+        positions = [row.position for row in events]
         with self.write_lock():
-            self._recorder.insert_events(
-                stored, positions=[e.position for e in events], texts=texts
-            )
+            self._recorder.insert_events(stored, positions=positions, texts=texts, erased=erased)
 
     @property
     def is_erasure_pending(self) -> bool:
-        return erasure.pending(self._database) is not None
+        """A redaction sets a text to NULL at once, but the database's files may still hold it."""
+        return self._tables.last_position_of(tag_of(Redacted)) > self._tables.cleared_up_to()
 
     def finish_erasure(self, wait_s: float, *, vacuum: bool = False) -> bool:
-        """True once no file of the database holds an erased text."""
+        """True once no table's file holds an erased text."""
         deadline = time.monotonic() + wait_s
         while True:
             with self.write_lock():
-                if erasure.clear(self._database, vacuum=vacuum):
+                latest = self._tables.last_position_of(tag_of(Redacted))
+                if latest <= self._tables.cleared_up_to():
+                    return True
+                if self.storage.scrub(latest, thoroughly=vacuum):
+                    self._tables.mark_cleared(latest)
                     return True
             if time.monotonic() >= deadline:
                 return False
             vacuum = False
             time.sleep(_ERASURE_POLL_S)
 
-    def back_up(self, path: Path) -> None:
-        self._database.copy_to(path, _BACKUP_MARK)
-
     @property
     def is_backup(self) -> bool:
-        return self._database.rows("PRAGMA user_version")[0][0] == _BACKUP_MARK
+        """A backup is always a SQLite file."""
+        return isinstance(self.storage, SqliteStorage) and self.storage.is_backup
 
     def forget_being_a_backup(self) -> None:
-        if self.is_backup:
-            with self.write_lock(), self._database.transaction(commit=True) as cursor:
-                cursor.execute("PRAGMA user_version=0")
+        if isinstance(self.storage, SqliteStorage) and self.storage.is_backup:
+            self.storage.mark_as_backup(False)
 
-    @contextmanager
-    def write_lock(self) -> Generator[None]:
-        # Not SQLite's own lock: before 3.51.3, a checkpoint that races a write can lose commits.
-        with self._threads, self._processes.acquire(poll_interval=_LOCK_POLL_S):
-            yield
+    def write_lock(self) -> AbstractContextManager[None]:
+        return self.storage.write_lock()
 
     def _refuse_newer_format(self) -> None:
-        position = self._recorder.last_position_of(tag_of(LogOpened))
+        position = self._tables.last_position_of(tag_of(LogOpened))
         try:
             opened = next(self.stored(position - 1)).state
             found = int(msgspec.json.decode(opened)["event"]["format"])
@@ -181,7 +170,7 @@ class Log:
         if found > LOG_FORMAT:
             self.close()
             raise Refused(
-                f"{self.path} is in format {found}, and this onrecord reads up to "
+                f"{self.name} is in format {found}, and this onrecord reads up to "
                 f"{LOG_FORMAT}. Upgrade onrecord."
             )
 
@@ -219,6 +208,8 @@ class Transaction:
         return max(now(), previous.at if previous else 0)
 
     def append(self, stream: str, event: Event, draft: Draft | None = None) -> Entry:
+        if stream in self.log.storage.lost_claims:
+            raise Claimed(stream)
         previous = self.entries[-1] if self.entries else self._head
         if previous is None and not isinstance(event, LogOpened):
             previous = self.append(SITE, LogOpened(LOG_FORMAT))

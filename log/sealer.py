@@ -74,7 +74,7 @@ class Sealer:
     def _sign(self, tree: Frontier, signer: Signer) -> Checkpoint:
         leaves = b"".join(leaf_hash(row.state) for row in self._log.stored(tree.size))
         if tree.extend(leaves).size != self._log.size:
-            raise Refused(f"Some events are missing from {self._log.path}. {_SEE_DAMAGE}")
+            raise Refused(f"Some events are missing from {self._log.name}. {_SEE_DAMAGE}")
         checkpoint = Checkpoint.sign(tree, signer)
         self._log.seals.add(Seal(tree.size, checkpoint.note.encode(), bytes(tree), leaves))
         write_whole(self._last_file, checkpoint.note)

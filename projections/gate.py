@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
+from ..domain.amendments import Hidden, Redacted
 from ..domain.events import Entry
 from ..domain.holdings import Holdings
 from ..domain.prompts import flatten
@@ -13,6 +14,7 @@ from ..domain.texts import ERASED, TextId
 from ..domain.withholding import Reason, Withholding, withheld_texts
 from ..log.log import Log
 from ..log.recorder import StoredText
+from .row import Row
 
 WITHHELD = "[withheld]"
 _MISSING = Withholding(Reason.MISSING)
@@ -39,6 +41,13 @@ class Gate:
         streams = {text.id: entry.stream for entry in entries for text in entry.texts}
         rows = self._log.texts(list(streams)).values()
         self._ahead = {r.id: StoredText(r.position, streams[r.id], r.salt, r.body) for r in rows}
+
+    def titles(self, rows: Sequence[Row]) -> list[str | None]:
+        """Reads no stream for a title that was public, where nothing has been withheld since."""
+        amended = {e.stream: e.position for e in self._log.entries(of=(Hidden, Redacted))}
+        plain = [r.title for r in rows if r.title_is_public and amended.get(r.id, 0) <= r.position]
+        known = {text: row.body for text, row in self._log.texts(plain).items() if row.body}
+        return [known[r.title].decode() if r.title in known else self.text(r.title) for r in rows]
 
     def withholding(self, text: TextId) -> Withholding | None:
         """Why the public cannot see the text itself."""

@@ -1,14 +1,11 @@
 """The stored index of all debates. It holds references and numbers, never text."""
 
 import hashlib
-from collections.abc import Generator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 from eventsourcing.persistence import Tracking
-from eventsourcing.sqlite import SQLiteTrackingRecorder
-from filelock import FileLock
 from msgspec import Raw
 
 from ..domain.amendments import Correction
@@ -17,24 +14,27 @@ from ..domain.events import Entry
 from ..domain.holdings import Holdings
 from ..domain.procedure import fold, has_work
 from ..domain.withholding import withheld_texts
-from ..log.database import Database
 from ..log.log import Log
+from ..log.storage import Shelf
 from .history import is_debate, load
 from .row import Row
 from .views import VIEWS
 
 _NAME = "index"
-_LAYOUT = b"5"  # raise it when rows change, and every stored index is built again
+_TABLES = ("index_rows", "index_mark")
+_decode = msgspec.json.Decoder(Row).decode
+_LAYOUT = b"6"  # raise it when rows change, and every stored index is built again
 
 
 def row_of(debate: Debate, entries: Sequence[Entry]) -> Row:
     started = debate.started
     is_corrected = any(isinstance(entry.event, Correction) for entry in entries)
+    title, withheld = VIEWS[started.format].title(debate), withheld_texts(Holdings(entries))
     return Row(
         id=debate.id,
         format=started.format,
         status=debate.status,
-        title=VIEWS[started.format].title(debate),
+        title=title,
         language=started.language,
         method=started.method.name,
         method_version=started.method.version,
@@ -46,7 +46,9 @@ def row_of(debate: Debate, entries: Sequence[Entry]) -> Row:
         has_work=has_work(debate),
         hidden=debate.hidden,
         models=list(debate.seats),
-        is_amended=is_corrected or bool(withheld_texts(Holdings(entries))),
+        is_amended=is_corrected or bool(withheld),
+        borrows_texts=started.borrows_texts,
+        title_is_public=title not in withheld,
         summary=Raw(msgspec.json.encode(VIEWS[started.format].summary(debate))),
     )
 
@@ -58,9 +60,10 @@ class Index:
 
     def rows(self, at: int | None = None) -> list[Row]:
         """Every debate in order of starting, caught up with the log, or as of a position."""
-        with self._opened() as store:
-            self._catch_up(store)
-            rows = store.rows()
+        with self._log.storage.shelf(self.path, _TABLES) as shelf:
+            self._catch_up(shelf)
+            stored = shelf.rows("SELECT value FROM index_rows ORDER BY key")
+        rows = [_decode(each[0]) for each in stored]
         if at is None:
             return rows
         return [
@@ -74,20 +77,13 @@ class Index:
         return row_of(history.debate, history.entries)
 
     def delete(self) -> None:
-        with FileLock(f"{self.path}.lock"):
-            for suffix in ("-wal", "-shm", ""):
-                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+        self._log.storage.drop_shelf(self.path, _TABLES)
 
-    @contextmanager
-    def _opened(self) -> Generator["_Store"]:
-        remedy = "`onrecord rebuild` makes this file again from the log."
-        with FileLock(f"{self.path}.lock"), closing(Database(self.path, remedy)) as database:
-            yield _Store(database)
-
-    def _catch_up(self, store: "_Store") -> None:
-        position, mark = store.progress()
-        if position and mark != self._mark(position):  # another layout, or a restored log
-            store.clear()
+    def _catch_up(self, shelf: Shelf) -> None:
+        position, marks = shelf.tracked(_NAME), shelf.rows("SELECT value FROM index_mark")
+        # Another layout, or a restored log.
+        if position and [mark[0] for mark in marks] != [self._mark(position)]:
+            shelf.clear()
             position = 0
         size = self._log.size
         for page in self._log.pages(position, size):
@@ -96,42 +92,21 @@ class Index:
                 entries = [each for each in self._log.stream(stream) if each.position <= size]
                 if entries[-1].position <= end:  # otherwise a later page will fold it
                     rows.append(row_of(fold(entries), entries))
-            store.save(rows, end, self._mark(end))
+            shelf.write(
+                (_upsert("index_mark"), [(1, self._mark(end))]),
+                (
+                    _upsert("index_rows"),
+                    [(row.first_position, msgspec.json.encode(row)) for row in rows],
+                ),
+                tracking=Tracking(_NAME, end),
+            )
 
     def _mark(self, position: int) -> bytes:
         stored = [row.state for page in self._log.pages(position - 1, position) for row in page]
         return hashlib.sha256(b"".join([_LAYOUT, *stored])).digest()
 
 
-class _Store(SQLiteTrackingRecorder):
-    def __init__(self, database: Database) -> None:
-        super().__init__(database)
-        self._database = database
-        self.create_table_statements += [
-            "CREATE TABLE IF NOT EXISTS debates (first_position INTEGER PRIMARY KEY, row BLOB)",
-            "CREATE TABLE IF NOT EXISTS mark (one INTEGER PRIMARY KEY, digest BLOB)",
-        ]
-        with database.transaction(commit=True) as cursor:
-            for statement in self.create_table_statements:
-                cursor.execute(statement)
-
-    def progress(self) -> tuple[int, bytes | None]:
-        marks = self._database.rows("SELECT digest FROM mark")
-        return self.max_tracking_id(_NAME) or 0, marks[0][0] if marks else None
-
-    def rows(self) -> list[Row]:
-        decode = msgspec.json.Decoder(Row).decode
-        stored = self._database.rows("SELECT row FROM debates ORDER BY first_position")
-        return [decode(each[0]) for each in stored]
-
-    def save(self, rows: Sequence[Row], position: int, mark: bytes) -> None:
-        with self._database.transaction(commit=True) as cursor:
-            self._insert_tracking(cursor, Tracking(_NAME, position))
-            cursor.execute("REPLACE INTO mark VALUES (1, ?)", (mark,))
-            values = [(row.first_position, msgspec.json.encode(row)) for row in rows]
-            cursor.executemany("REPLACE INTO debates VALUES (?, ?)", values)
-
-    def clear(self) -> None:
-        with self._database.transaction(commit=True) as cursor:
-            for table in ("debates", "mark", "tracking"):
-                cursor.execute(f"DELETE FROM {table}")
+def _upsert(table: str) -> str:
+    return (
+        f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+    )

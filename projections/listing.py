@@ -35,7 +35,7 @@ def listing(rows: Sequence[Row], gate: Gate) -> Listing:
             id=row.id,
             format=row.format,
             status=row.status,
-            title=gate.text(row.title),
+            title=title,
             language=row.language,
             method=row.method_label,
             batch=row.batch,
@@ -44,6 +44,6 @@ def listing(rows: Sequence[Row], gate: Gate) -> Listing:
             step_due=row.has_work,
             hidden=row.hidden,
         )
-        for row in rows
+        for row, title in zip(rows, gate.titles(rows), strict=True)
     ]
     return Listing(max((row.position for row in rows), default=0), debates)

@@ -23,6 +23,8 @@ class Row(Struct, frozen=True, kw_only=True):
     hidden: bool
     models: list[str]  # helpers too
     is_amended: bool  # something in it is corrected or withheld
+    borrows_texts: bool
+    title_is_public: bool  # as of this row's position
     summary: Raw  # the format's own
 
     @property

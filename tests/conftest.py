@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.postgres import Postgres
 from support.provider import Provider
 from support.site import KEY, Site
 
@@ -24,6 +27,35 @@ def _own_environment(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 
+def pytest_generate_tests(metafunc):
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if (
+        "both_databases" in marks
+        and "sqlite_only" not in marks
+        and "database" in metafunc.fixturenames
+    ):
+        metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    # What it has written survives its own crash, and no test cuts the power.
+    with closing(Postgres("fsync = off")) as server:
+        yield server
+
+
+@pytest.fixture
+def database(request, monkeypatch):
+    """Gives the bytes that the database keeps outside the home."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield bytes
+        return
+    server = request.getfixturevalue("postgres")
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url := server.new_database())
+    yield lambda: server.table_bytes(url)
+    server.drop(url)
+
+
 @pytest.fixture
 def provider():
     provider = Provider()
@@ -32,7 +64,7 @@ def provider():
 
 
 @pytest.fixture
-def site(tmp_path, provider):
-    site = Site(tmp_path / "home", provider).configure()
+def site(tmp_path, provider, database):
+    site = Site(tmp_path / "home", provider, database).configure()
     yield site
     site.close()

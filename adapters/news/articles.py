@@ -1,28 +1,25 @@
 """An article's own words and date, out of its page."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import trafilatura
-from trafilatura.settings import Document
 
 from ..web import Page
 from .words import tidy
 
-# An extensive search would take any date in the prose for the page's own.
-_DATES = {"extensive_search": False, "original_date": True}
+# Extraction cannot be interrupted, and takes seconds for each megabyte of markup.
+_READ_BYTES = 500_000
+_NO_PROSE = re.compile(rb"<(script(?![^>]{0,200}ld\+json)|style|svg)\b.*?(?:</\1>|\Z)", re.I | re.S)
 
 
 def article_in(page: Page) -> tuple[str, int | None]:
     """The time is the end of the page's day, so that no zone can make a fresh story stale."""
-    found = trafilatura.bare_extraction(  # pyright: ignore[reportUnknownMemberType]
-        page.body,
-        url=page.url,
-        fast=True,
-        include_comments=False,
-        with_metadata=True,
-        date_extraction_params=dict(_DATES),
-    )
-    if not isinstance(found, Document):
+    tree = trafilatura.load_html(_NO_PROSE.sub(b"", page.body)[:_READ_BYTES])
+    if tree is None:
         return "", None
-    day = datetime.fromisoformat(found.date).replace(tzinfo=UTC) if found.date else None
-    return tidy(found.text or ""), day and int((day + timedelta(days=1)).timestamp()) * 1_000_000
+    # An extensive search would take any date in the prose for the page's own.
+    dated = trafilatura.extract_metadata(tree, page.url, extensive=False).date
+    day = datetime.fromisoformat(dated).replace(tzinfo=UTC) + timedelta(days=1) if dated else None
+    text = trafilatura.extract(tree, fast=True, include_comments=False)
+    return tidy(text or ""), day and int(day.timestamp()) * 1_000_000

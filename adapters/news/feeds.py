@@ -14,6 +14,10 @@ from ..web import NotFetched, Page
 from .words import tidy
 
 _BLOCK = re.compile(r"p|div|br|hr|li|tr|t[dh]|h[1-6]|blockquote|pre|figure|figcaption|section")
+# Some publishers write an emoji as two of these, and one is enough to stop the parser.
+_HALF_A_CHARACTER = re.compile(
+    rb"&#(?:5(?:5[3-9]|6\d|7[0-2])\d\d|5529[6-9]|573[0-3]\d|5734[0-3]|xd[89a-f]\w\w);", re.I
+)
 
 
 def posts_in(page: Page) -> tuple[list[Post], int]:
@@ -22,7 +26,9 @@ def posts_in(page: Page) -> tuple[list[Post], int]:
     try:
         # Bytes and strings would be opened as a path.
         feed = cast(Any, feedparser).parse(
-            BytesIO(page.body), response_headers=headers, sanitize_html=False
+            BytesIO(_HALF_A_CHARACTER.sub(b"", page.body)),
+            response_headers=headers,
+            sanitize_html=False,
         )
     except (ValueError, OverflowError, RecursionError, AssertionError):
         raise NotFetched(LinkVerdict.NOT_A_FEED) from None

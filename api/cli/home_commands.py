@@ -118,4 +118,18 @@ def backup(folder: str, as_json: bool) -> None:
     )
 
 
-COMMANDS = (init, models, rebuild, backup)
+@click.command()
+@json_option
+def move(as_json: bool) -> None:
+    """Move the log from SQLite to the PostgreSQL database in ONRECORD_DATABASE_URL."""
+    report(
+        api.move_to_postgres(open_home()),
+        as_json,
+        lambda moved: [
+            f"Moved {moved.size:,} events, with the same tree. Keep ONRECORD_DATABASE_URL set.",
+            f"Run `{command('verify')}`, then delete {moved.old_file}: no redaction reaches it.",
+        ],
+    )
+
+
+COMMANDS = (move, init, models, rebuild, backup)

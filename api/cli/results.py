@@ -60,6 +60,8 @@ def _episode(record: PanelRecord) -> Iterator[str]:
     yield from map(_wrapped, filter(None, (credits.standing(record), record.disclosure)))
     for check in record.desk.checks if record.desk else ():
         yield _wrapped(tell_check(check), "  ")
+    if record.desk and record.desk.chosen:
+        yield f"Responses are made by: {command('panel wire')}"
     if record.note and record.number:
         failure = f" failed: {record.note.failure}." if record.note.failure else ":"
         yield f"The editor's note{failure}"

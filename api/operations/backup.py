@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...domain.errors import Refused
+from ...log.copying import back_up
 from ...projections.publication import CHECKPOINT
 from ..home import Home
 
@@ -31,9 +32,9 @@ def backup(home: Home, folder: str | PathLike[str]) -> BackedUp:
         )
     home.seal_if_possible()
     target.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds what is withheld
-    with Home(target) as copy:
+    with Home(target, database_url="") as copy:
         unfinished = target / "unfinished.sqlite3"
-        home.log.back_up(unfinished)
+        back_up(home.log, unfinished)
         unfinished.replace(copy.log_file)
         home.accounts.back_up(copy.accounts.path)  # after the log, so every voter in it is known
         if home.settings_file.exists():

@@ -66,7 +66,7 @@ def start_at_desk(starter: Starter, plans: Sequence[DeskPlan], runner: Runner) -
         fields["origin"] = "automatic"
         started = PanelStarted(
             **fields,
-            title=draft.add(headline or title),
+            title=draft.add(title if post is None else headline or "A post with no headline"),
             language="en",
             from_stranger=True,
             series=plan.series,

@@ -31,7 +31,7 @@ from ...projections.site.contents import Contents
 from ...projections.site.page import INDEX, Page
 from ...projections.site.panel import audio_path, voiced
 from ...projections.site.snapshot import Snapshot
-from ..home import Home
+from ..home import LOG_FILE, Home
 from .describe_site import describe_site
 
 
@@ -106,8 +106,8 @@ def _refuse_other_content(root: Path, log: Log, home: Path) -> None:
         raise Refused(
             f"{root} holds the home, with its key and private texts. Name another folder."
         )
-    if folder := next((at for at, _, files in os.walk(root) if log.path.name in files), None):
-        private = Path(folder, log.path.name)
+    if folder := next((at for at, _, files in os.walk(root) if LOG_FILE in files), None):
+        private = Path(folder, LOG_FILE)
         raise Refused(f"{private} holds private text, and would be served. Name another folder.")
     if (root / CHECKPOINT).exists():
         try:

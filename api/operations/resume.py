@@ -116,8 +116,9 @@ async def resume_within(runner: Runner, debate_id: str, without: set[str], by: s
         for key, model in moved.items():
             draft = runner.drafts.new()
             yield RouteChanged(key, describe(model, draft), draft.add(by)), draft
-        draft = runner.drafts.new()
-        yield Resumed(draft.add(by)), draft
+        if latest.version > 1:  # or it has only been waiting for its turn
+            draft = runner.drafts.new()
+            yield Resumed(draft.add(by)), draft
 
     await follower.append(reopen)
     return await runner.drive(follower, seated | moved)

@@ -13,8 +13,9 @@ from ...domain.panel.events import PanelStarted
 from ...domain.procedure import has_work
 from ...domain.typed import checked_name
 from ...log.claims import Claimed
-from ...log.log import Log, Transaction, now
+from ...log.log import Transaction, now
 from ...projections.history import load
+from ...projections.panel.summary import summary_of
 from ..home import Home
 from ..runner.blocking import run_apart, run_blocking
 from ..runner.many import run_many
@@ -52,8 +53,11 @@ def run_wire(
         else:
             feed, plan = _wire_feed(runner), await staffed(runner, "wire")
             reading = await _start_once(runner, replace(plan, feeds=[feed], candidates={}), by)
+        for earlier in _on_the_wire(home, "reading"):
+            if earlier != reading.id:
+                await _continue(runner, earlier, by)
         await _start_responses(runner, by)
-        responses = _responses(home.log)
+        responses = _on_the_wire(home, "response")
         # One at a time, so that a budget buys whole episodes and not halves of several.
         respond = partial(_continue, runner, by=by)
         runs = (
@@ -158,13 +162,13 @@ async def _start_responses(runner: Runner, by: str) -> None:
     await runner.commit(begin)
 
 
-def _responses(log: Log) -> list[str]:
-    """Those that began today."""
+def _on_the_wire(home: Home, kind: str) -> list[str]:
+    """Today's, and those of the last days that have still to be finished."""
+    rows = (row for row in home.index.rows() if row.format == "panel")
     return [
-        entry.stream
-        for entry in log.entries(of=[PanelStarted])
-        if isinstance(entry.event, PanelStarted)
-        and entry.event.assignment
-        and entry.event.assignment.post
-        and entry.at // DAY == now() // DAY
+        row.id
+        for row in rows
+        if row.started_at > now() - NEWS_DAYS * DAY
+        and (row.has_work or row.started_at // DAY == now() // DAY)
+        and summary_of(row).desk == kind
     ]

@@ -112,4 +112,9 @@ class Asker(Struct, frozen=True, kw_only=True):
         # Screening a very long answer here would stall every other debate.
         is_long = len(reply.text or "") + len(reply.reasoning or "") > _LONG_CHARACTERS
         outcome = await anyio.to_thread.run_sync(conclude) if is_long else conclude()
-        await self.follower.append(lambda _: [(outcome, draft)])
+        # After an outage of the database, another worker may have closed the ask.
+        await self.follower.append(
+            lambda latest: (
+                [(outcome, draft)] if latest.inquiry(asked.question).open == asked else []
+            )
+        )

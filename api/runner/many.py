@@ -8,7 +8,7 @@ import anyio
 
 from ...domain.errors import Refused
 from ...log.claims import Claimed
-from ...log.database import StorageFailed
+from ...log.storage import StorageFailed
 from .progress import Notice, Overall, Run
 from .runner import Runner
 

@@ -27,6 +27,7 @@ from ...domain.observations import (
     RobotsRead,
     article_text,
     feed_items,
+    page_of,
 )
 from ...domain.texts import Draft, Words
 
@@ -83,6 +84,8 @@ class Observer(Struct, frozen=True, kw_only=True):
         address = self.draft.add(link, quotes=(step.link,))
         try:
             page = await self.web.fetch(link, self.deadline_s)
+            if page_of(page.url) == page_of(f"https://{_host(page.url)}"):
+                raise NotFetched(LinkVerdict.FRONT_PAGE)
         except NotFetched as error:
             return ArticleRead(link=step.link, verdict=error.verdict, address=address)
         text, published_at = await anyio.to_thread.run_sync(article_in, page)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ...adapters.accounts import AccountsFailed
 from ...domain.errors import Refused
-from ...log.database import StorageFailed
+from ...log.storage import StorageFailed
 from ...projections.site.frame import framed
 from .live_site import path_of, site_of
 from .responses import AnyRequest

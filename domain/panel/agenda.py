@@ -26,6 +26,8 @@ def due(episode: Episode) -> Sequence[Wanted]:
     if recording := show.started.recording:
         return [_conclusion(episode)] if len(show.imported) == recording.turns else []
     wanted = _preparation(episode) or _talk(episode) or [_conclusion(episode)]
+    if show.started.series == "daily" and desk.has_lapsed(episode) and not show.is_released:
+        wanted = [call_off(Trouble.LAPSED)]
     if show.called_off and episode.ended is Status.FAILED:
         cause = Trouble(show.called_off[1])
         # Only a correction that removes the cause lets it go on.

@@ -101,6 +101,10 @@ class PanelStarted(DebateStarted, frozen=True, kw_only=True, tag="panel.started.
         return self.series == "wire" and self.assignment is not None and not self.assignment.post
 
     @property
+    def borrows_texts(self) -> bool:
+        return self.assignment is not None
+
+    @property
     def private_texts(self) -> tuple[TextId, ...]:
         return self.assignment.feeds if self.assignment else ()
 
@@ -232,6 +236,7 @@ class Trouble(StrEnum):
     SILENT_PANEL = "silent_panel"
     NO_NOTE = "no_note"
     SECOND_RUN = "second_run"
+    LAPSED = "lapsed"
     NO_COVERAGE = "no_coverage"
     NO_STORY = "no_story"
     NO_PITCH = "no_pitch"
@@ -255,6 +260,7 @@ class Trouble(StrEnum):
             Trouble.SILENT_PANEL: "over a third of the panelists' turns failed",
             Trouble.NO_NOTE: "the editor's note failed",
             Trouble.SECOND_RUN: "an earlier run had the same day or the same post",
+            Trouble.LAPSED: "it was not finished on its own day",
             Trouble.NO_COVERAGE: "no feed gave a recent item about AI",
             Trouble.NO_STORY: "the editor found no story that qualified",
             Trouble.NO_PITCH: "the editor gave no proposal that could be used",

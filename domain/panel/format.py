@@ -107,6 +107,8 @@ class Panel:
             attempts=parameters["attempts"],
             max_tokens=parameters["max_tokens"],
             temperature=parameters["temperature_percent"] / 100 if is_talk else None,
+            is_final=question.step in (QUESTION, PITCH, TRIAGE)
+            and bool(debate.state.cast or debate.state.desk.chosen),
             searches=bool(question.step == PITCH and assignment and assignment.searches),
         )
 
@@ -166,12 +168,6 @@ class Panel:
     def read(self, debate: Episode, question: Question, reader: Reader, words: Words) -> Reading:
         if question.step == CHECK:
             return CheckRead()
-        if question.step in (QUESTION, PITCH, TRIAGE) and (
-            debate.state.cast or debate.state.desk.chosen
-        ):
-            raise Refused(
-                "The show has acted on this reading, so it stands. Correct it with a reason alone."
-            )
         if question.step in (PITCH, TRIAGE):
             return desk.read(debate, question, reader)
         if question.step == NOTE:

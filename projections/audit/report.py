@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ...domain.errors import Refused
 from ...domain.replay import Breach
-from ...log.database import StorageFailed
+from ...log.storage import StorageFailed
 
 CheckName = Literal["signatures", "tree", "since", "texts", "procedure", "projections"]
 _ORDER: tuple[CheckName, ...] = ("signatures", "tree", "since", "texts", "procedure", "projections")

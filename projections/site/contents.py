@@ -47,7 +47,7 @@ class Contents:
 
     def __iter__(self) -> Iterator[Page]:
         for row in self.snapshot.rows:
-            yield from debate_pages(self.snapshot, row.id, row.position)
+            yield from debate_pages(self.snapshot, row.id, self.snapshot.last_change_to(row))
         for section in self._sections.values():
             yield from section()
 

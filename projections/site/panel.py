@@ -67,9 +67,10 @@ class PanelPages(FormatPages):
         if not summary.host:
             imported = "Imported from the show's back catalogue."
             return (imported if summary.made == "imported" else "Recorded elsewhere.") + audio
+        source = " We are not affiliated with the source." * (summary.series == "wire")
         names = {key: snapshot.name(key, text) for key, text in summary.profiles.items()}
         panel = listed([names[key] for key in summary.panel])
-        return f"{panel}, hosted by {names[summary.host]}.{audio}"
+        return f"{panel}, hosted by {names[summary.host]}.{audio}{source}"
 
     def facets(self, snapshot: Snapshot, row: Row) -> Mapping[str, str]:
         return {"series": snapshot.summary(row, Summary).series}

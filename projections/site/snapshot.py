@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from ...domain.amendments import Hidden, Redacted, Superseded, Unhidden
+from ...domain.embargo import Released
 from ...domain.events import ROSTER, Entry, KeyAdopted, ModelSeated, SiteDescribed
 from ...domain.models import Model
 from ...domain.people.commons import Commons
@@ -111,6 +112,15 @@ class Snapshot:
         kinds = (SiteDescribed, KeyAdopted, Hidden, Unhidden, Redacted, Superseded, RulesSet)
         entries = self.log.entries(up_to=self.size, of=kinds)
         return max((each.position for each in entries if not is_debate(each.stream)), default=0)
+
+    def last_change_to(self, row: Row) -> int:
+        """The last position that may have changed the debate's own pages."""
+        return max(row.position, self._last_withholding if row.borrows_texts else 0)
+
+    @cached_property
+    def _last_withholding(self) -> int:
+        entries = self.log.entries(up_to=self.size, of=(Hidden, Unhidden, Redacted, Released))
+        return max((each.position for each in entries), default=0)
 
     def stream(self, name: str) -> list[Entry]:
         return [entry for entry in self.log.stream(name) if entry.position <= self.size]

@@ -5,6 +5,8 @@ import pytest
 from support.answers import critique, letters_in, replies, solution
 from support.site import attempts, counts, position_of, solution_of
 
+pytestmark = pytest.mark.both_databases
+
 WHY = ("--reason", "The judge meant its first object.")
 
 

@@ -6,6 +6,8 @@ from freezegun import freeze_time
 from onrecord import api
 from support.site import position_of
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def three_days(site):

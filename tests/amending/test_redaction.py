@@ -16,6 +16,8 @@ from support.answers import critique, solution
 from support.provider import held, stream, wait_until
 from support.site import attempts, counts, position_of, solution_of
 
+pytestmark = pytest.mark.both_databases
+
 WHY = ("--reason", "Personal data.", "--yes")
 SECRET = "Quixote Zebrowski"
 
@@ -117,6 +119,7 @@ def test_a_phrase_that_cannot_be_redacted_is_refused(site, phrase, reason, messa
     assert len(site.entries()) == size
 
 
+@pytest.mark.sqlite_only
 def test_erasure_is_pending_while_a_reader_holds_the_old_pages(site, leak, monkeypatch):
     monkeypatch.setattr("onrecord.api.operations.redact._READER_WAIT_S", 0.1)
     with closing(sqlite3.connect(site.path / "log.sqlite3")) as reader:
@@ -130,6 +133,7 @@ def test_erasure_is_pending_while_a_reader_holds_the_old_pages(site, leak, monke
     assert "pending" not in site.cli("verify").stdout
 
 
+@pytest.mark.sqlite_only
 def test_an_erasure_that_is_killed_after_its_commit_ends_at_the_next_command(site, leak):
     script = (
         "import os, signal\n"

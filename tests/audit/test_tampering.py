@@ -161,8 +161,8 @@ def test_an_edited_tally_is_located(site, record):
     assert "solutions[2].strongest" in fault["problem"]
 
     with unguarded(site, "projections.sqlite3") as database:
-        edit = """CAST(replace(CAST(row AS TEXT), '"picks":[', '"picks":["z",') AS BLOB)"""
-        database.execute(f"UPDATE debates SET row = {edit}")
+        edit = """CAST(replace(CAST(value AS TEXT), '"picks":[', '"picks":["z",') AS BLOB)"""
+        database.execute(f"UPDATE index_rows SET value = {edit}")
     assert "solutions-1" in failures(site.json("verify", code=1))["projections"]["problem"]
     site.cli("rebuild")
     assert site.json("verify")["ok"]

@@ -8,6 +8,8 @@ from support.answers import critique, letters_in, solution
 from support.provider import COST, error, stream
 from support.site import TITLE, attempts, counts, solution_of
 
+pytestmark = pytest.mark.both_databases
+
 TEN = "abcdefghij"
 
 

@@ -15,7 +15,10 @@ from support.outside import lacking
 from support.provider import stream
 from support.site import attempts
 
-ONE, TWO = "https://news.example.org/chips", "https://daily.example.net/chips"
+ONE, TWO = (
+    "https://news.example.org/chips",
+    "https://daily.example.net/sk-hynix-to-invest-15-billion-in-chips",
+)
 FEEDS = ["https://news.example.org/feed", "https://daily.example.net/feed"]
 QUOTE = "We won't license what we can't count"
 REPORT = (
@@ -44,6 +47,7 @@ def daily(site, provider, code=0, **changes):
     return site.record(site.json("panel", "daily", code=code)["id"])
 
 
+@pytest.mark.both_databases
 def test_from_feeds_to_a_published_episode(site, provider):
     provider.script(
         "e", "pitch", stream(pitch(sources=[ONE, TWO], companies=["Lab-e"]), reasoning=SUMMARY)
@@ -136,6 +140,7 @@ OLD, DATED = "https://daily.example.net/old", "https://daily.example.net/dated"
         ({"sources": [ONE, f"{ONE}?utm_source=x"]}, Trouble.FEW_SOURCES),
         ({"sources": [ONE, "https://daily.example.net/gone"]}, Trouble.FEW_SOURCES),
         ({"sources": [ONE, "https://private.example.net/chips"]}, Trouble.FEW_SOURCES),
+        ({"sources": [ONE, "https://www.example.com/moved"]}, Trouble.FEW_SOURCES),
         ({"sources": [ONE, OLD]}, Trouble.STALE),
         ({"sources": [ONE, DATED]}, Trouble.STALE),
         ({"briefing": REPORT[3:160]}, Trouble.COPIED),
@@ -147,9 +152,11 @@ def test_a_proposal_that_fails_a_check_publishes_nothing(site, provider, news, c
     news.serve("https://www.example.org/chips", article(REPORT))
     news.serve(FEEDS[1], rss((TWO, "Chips", SUMMARY, 0), (OLD, "Old AI", "Bygone AI.", 5)), RSS)
     news.serve(OLD, article(REPORT))
+    news.serve("https://www.example.com/moved", "", status=301, Location="/")
+    news.serve("https://www.example.com/", article(REPORT))
     news.serve(
         DATED,
-        article(REPORT, f'<meta property="article:published_time" content="{ago(9).isoformat()}">'),
+        article("", f'<meta property="article:published_time" content="{ago(9).isoformat()}">'),
     )
 
     record = daily(site, provider, code=1, **changes)
@@ -291,3 +298,30 @@ def test_the_desk_says_what_it_lacks(site):
     assert "wire_feed" in site.refusal("panel", "wire")
     site.configure("abc", '[panel]\nfeeds = ["a.example.com/feed"]')
     assert "https://" in site.refusal("panel", "daily")
+
+
+def test_a_day_that_is_resumed_too_late_is_called_off(site, provider, clock):
+    provider.script("e", "pitch", pitch(sources=[ONE, TWO]))
+    site.cli("panel", "daily", "--budget", 0.008, code=3)
+    clock(1, 6)
+    assert daily(site, provider)["number"] == 1
+
+    site.cli("resume", "panel-1", code=1)
+
+    assert "not finished on its own day" in site.record("panel-1")["called_off"]
+    assert site.audits_pass()
+
+
+def test_hiding_an_episode_takes_its_question_from_later_days_published_prompts(
+    site, provider, news, clock
+):
+    daily(site, provider)
+    clock(1, 6)
+    later = [news.serve(f"{link}-2", article(REPORT)) for link in (ONE, TWO)]
+    daily(site, provider, sources=later, question="Another question?")
+    assert b"chips be licensed" in site.all_bytes(site.publish() / "debates/panel-2")
+
+    site.cli("hide", "panel-1", "--reason", "A complaint.")
+
+    assert site.audits_pass()
+    assert b"chips be licensed" not in site.all_bytes(site.public)

@@ -37,6 +37,7 @@ def read(body, content_type="application/xml"):
         (BLOG.format("UTF-8", f"\n  {LINK}\n").encode("utf-8-sig"), "text/html"),
         (BLOG.format("ISO-8859-1", LINK.replace("https", "http")).encode("latin-1"), "text/xml"),
         (b"\n\n" + BLOG.format("UTF-8", "/a").replace("&#038;", "&").encode(),),
+        (BLOG.format("UTF-8", LINK).replace("AI<", "AI&#55357;&#56832;<").encode(),),
         (ATOM.format("<updated>2026-03-14T12:00:00Z</updated>").encode(),),
         (
             ATOM.format(
@@ -82,7 +83,10 @@ def test_the_largest_feed_fits_in_one_event():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        *((each, True) for each in ("An AI-made ad", "A.I. is", "AI’s", "GPT-6", "Deepfakes")),
+        *(
+            (each, True)
+            for each in ("An AI-made ad", "A.I. is", "AI’s", "GPT-6", "Character.AI", "Deepfakes")
+        ),
         ("Artificial intelligence", True),
         *((each, False) for each in ("He said", "AIDS funding", "Ai Weiwei", "THAI food", "AIPAC")),
     ],

@@ -30,6 +30,7 @@ def wire(site, code=0):
     return [site.record(run["id"]) for run in site.json("panel", "wire", code=code)["debates"]]
 
 
+@pytest.mark.both_databases
 def test_each_post_is_answered_or_skipped_with_its_reason(site, provider, news):
     teaser = post("teaser", f"{BODY} Members can read on.")
     others = post("short", "AI is brief."), post("pies", "Pie " * 90), post("old", age=5)
@@ -169,3 +170,25 @@ def test_markup_in_a_feed_stays_text_on_the_site(site, news):
         assert_inert(page)
     assert any(re.search("In response to “Headline.*zebra", page.text) for page in pages)
     assert {link.partition("/one")[0] for link in outside} == {"https://wire.example.org"}
+
+
+def test_yesterdays_leave_from_robots_txt_is_not_used(site, news, clock):
+    wire(site)
+    entries = site.entries()
+    at = next(index for index, each in enumerate(entries) if isinstance(each.event, FeedRequested))
+    forge(site, entries[:at], keep_times=True)
+    clock(1, 6)
+
+    site.cli("resume", "panel-1", code=1)
+
+    assert news.seen.count(FEED) == 1
+
+
+def test_responses_that_a_budget_paused_go_on_the_next_day(site, news, clock):
+    news.serve(FEED, rss(post("page#one"), post("page#two")), RSS)
+    site.cli("panel", "wire", "--budget", 0.015, code=3)
+    clock(1, 6)
+
+    wire(site)
+
+    assert [site.record(f"panel-{n}")["number"] for n in (2, 3)] == [1, 2]

@@ -9,6 +9,7 @@ import anyio
 import pytest
 from freezegun import freeze_time
 
+from onrecord.api import Home
 from onrecord.domain.errors import Refused
 from onrecord.domain.events import LogOpened, Paused, PauseReason, Resumed
 from onrecord.domain.failures import Cause
@@ -17,11 +18,13 @@ from onrecord.log.claims import Claimed, claim
 from onrecord.log.committer import Committer
 from onrecord.log.log import Log
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
-def log(tmp_path):
-    with closing(Log(tmp_path / "log.sqlite3")) as log:
-        yield log
+def log(tmp_path, database):
+    with Home(tmp_path) as home:
+        yield home.make_log()
 
 
 def append(transaction, words="someone", stream="s"):
@@ -55,9 +58,10 @@ def test_a_text_is_stored_apart_under_a_salted_commitment(log):
         "DELETE FROM texts",
     ],
 )
+@pytest.mark.sqlite_only
 def test_the_database_itself_refuses_to_rewrite(log, statement):
     write(log)
-    with closing(sqlite3.connect(log.path)) as database, pytest.raises(sqlite3.IntegrityError):
+    with closing(sqlite3.connect(log.name)) as database, pytest.raises(sqlite3.IntegrityError):
         database.execute(statement)
 
 
@@ -66,7 +70,7 @@ def test_an_event_and_its_texts_are_committed_together_or_not_at_all(log):
     event = Resumed(draft.add("words"))
     with log.transaction() as transaction:
         transaction.append("s", event, draft)
-    with pytest.raises(Refused, match="UNIQUE"), log.transaction() as transaction:
+    with pytest.raises(Refused, match=r"(?i)unique"), log.transaction() as transaction:
         transaction.append("s", event, draft)
     assert (log.size, write(log).position) == (2, 3)
 
@@ -91,11 +95,11 @@ def test_time_never_runs_backwards(log):
         assert write(log).at == first.at == pytest.approx(1_798_286_400_000_001, abs=1)
 
 
-def test_a_newer_format_is_refused(log):
+def test_a_newer_format_is_refused(log, tmp_path):
     with log.transaction() as transaction:
         transaction.append("site", LogOpened(2))
     with pytest.raises(Refused, match="Upgrade onrecord"):
-        Log(log.path)
+        Home(tmp_path).make_log()
 
 
 def test_an_odd_path_and_the_librarys_own_variables_change_nothing(tmp_path, monkeypatch):
@@ -136,21 +140,20 @@ def test_appends_that_wait_together_share_a_commit_and_fail_alone(log):
 
 WRITER = """
 import sys
-from pathlib import Path
+from onrecord.api import Home
 from onrecord.domain.events import Finished
-from onrecord.log.log import Log
-log = Log(Path(sys.argv[1]))
+log = Home(sys.argv[1]).make_log()
 for _ in range(40):
     with log.transaction() as transaction:
         transaction.append("shared", Finished())
 """
 
 
-def test_several_processes_keep_positions_gapless(tmp_path):
-    path = tmp_path / "log.sqlite3"
-    writers = [subprocess.Popen([sys.executable, "-c", WRITER, path]) for _ in range(4)]
+def test_several_processes_keep_positions_gapless(tmp_path, database):
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, tmp_path]) for _ in range(4)]
     assert [writer.wait() for writer in writers] == [0] * 4
-    with closing(Log(path)) as log:
+    with Home(tmp_path) as home:
+        log = home.log
         assert [entry.position for entry in log.entries()] == list(range(1, 162))
         assert [row.id for page in log.pages() for row in page] == list(range(1, 162))
         assert [entry.version for entry in log.stream("shared")] == list(range(1, 161))

@@ -158,6 +158,7 @@ def test_a_failed_opening_ends_it_and_takes_no_number(site, provider):
     assert (failed["number"], later["number"]) == (None, 1)
 
 
+@pytest.mark.both_databases
 def test_an_address_holds_the_episode_until_it_is_released(site, provider):
     site.configure("abh")
     provider.script("a", "turn", f"Write to {ADDRESS} about it.")
@@ -218,6 +219,7 @@ def test_a_budget_pauses_it_and_resume_asks_nothing_twice(site, provider):
     assert site.audits_pass()
 
 
+@pytest.mark.both_databases
 def test_a_killed_run_resumes(site, provider):
     site.configure("abh")
     provider.script("b", "turn", provider.hang())
@@ -246,6 +248,7 @@ def test_a_corrected_turn_changes_the_transcript_and_drops_what_quoted_it(site, 
     assert site.audits_pass()
 
 
+@pytest.mark.both_databases
 def test_redacting_an_answer_takes_it_from_later_prompts_and_the_note(site, provider):
     site.configure("abeh", EDITOR)
     provider.script("a", "turn", "The caretaker at Elm Road confiscates forty a day.")

@@ -77,6 +77,7 @@ def test_a_submitted_recording_is_labelled_and_numbered_apart(site):
     assert site.audits_pass()
 
 
+@pytest.mark.both_databases
 def test_a_back_catalogue_keeps_its_dates_and_numbers(site):
     site.configure("abc")
     old = [EPISODE | {"number": n, "date": f"2025-01-0{n}"} for n in (7, 3)]

@@ -12,6 +12,8 @@ from support.answers import solution
 from support.forgery import failures, forge
 from support.provider import error, held, wait_until
 
+pytestmark = pytest.mark.both_databases
+
 TEN = "abcdefghij"
 ISSUES = [Issue("Rents, again", 'A "fair"\nprice; soon', country="PT"), Issue("Late buses")]
 
@@ -47,6 +49,7 @@ def test_fifteen_issues_by_ten_models_survive_a_kill(site, provider):
     assert site.audits_pass()
 
 
+@pytest.mark.sqlite_only
 def test_a_batch_has_its_own_log_and_can_be_left_out_of_the_totals(site):
     site.debate()
     ran = site.json("solutions", "run", "--issues", issues_file(site, 2), "--batch", "trial")

@@ -17,7 +17,8 @@ QUESTION = "Should schools ban phones?"
 
 
 class Site:
-    def __init__(self, path, provider):
+    def __init__(self, path, provider, database_bytes=bytes):
+        self._database_bytes = database_bytes
         self.path = path
         self.public = path.with_name(f"{path.name}-public")
         self.provider = provider
@@ -111,7 +112,8 @@ class Site:
 
     def all_bytes(self, folder=None):
         files = sorted((folder or self.path).rglob("*"))
-        return b"\0".join(file.read_bytes() for file in files if file.is_file())
+        outside = b"" if folder else self._database_bytes()
+        return b"\0".join([outside, *(file.read_bytes() for file in files if file.is_file())])
 
     def close(self):
         for process in self._processes:

@@ -3,7 +3,7 @@
 from litestar.exceptions import NotAuthorizedException
 
 from ....domain.errors import Refused
-from ....log.database import StorageFailed
+from ....log.storage import StorageFailed
 from ...operations.people.accounts import WrongPassword
 from ..access import caller_of
 from ..live_site import site_of

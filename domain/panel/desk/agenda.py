@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...embargo import Published
+from ...embargo import Held, Published
 from ...events import CalledOff, Question
 from ...format import FINISH, Decision, Wanted
 from ...links import LinkVerdict
@@ -21,7 +21,7 @@ from .events import (
     StoryWeighed,
 )
 
-OPEN = Decision("open_desk", (DeskOpened, CalledOff), (PanelStarted, CastChosen, Published))
+OPEN = Decision("open_desk", (DeskOpened, CalledOff), (PanelStarted, CastChosen, Published, Held))
 TAKE_UP = Decision("take_up_post", OPEN.makes, (*OPEN.spans, PostsChosen))
 WEIGH = Decision("weigh_story", StoryWeighed)
 REQUEST = Decision("request_feed", (FeedRequested, CalledOff), (FeedRequested,))
@@ -37,6 +37,11 @@ def assignment_of(episode: Episode) -> Assignment:
 
 def oldest_news(episode: Episode) -> int:
     return episode.started_at - NEWS_DAYS * DAY
+
+
+def has_lapsed(episode: Episode) -> bool:
+    """Resumed after its own day, when the next day's run may have taken its place."""
+    return episode.resumed_time // DAY > episode.started_at // DAY
 
 
 def pitch_of(episode: Episode) -> PitchRead | None:
@@ -92,6 +97,8 @@ def for_wire(episode: Episode) -> Sequence[Wanted]:
     desk, (link,) = episode.state.desk, assignment_of(episode).feeds
     if episode.ended:
         return []
+    if not desk.requested_at and has_lapsed(episode):
+        return [call_off(Trouble.LAPSED)]
     if desk.robots is None:
         return [ReadRobots(link)]
     if not desk.requested_at:

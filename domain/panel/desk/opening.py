@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ...embargo import Published
+from ...embargo import Held, Published
 from ...events import CalledOff, Entry
 from ...observations import FeedItem
 from ...prompts import Part, Ref, Templates, add_parts, joined
@@ -83,16 +83,21 @@ def _coverage(episode: Episode) -> list[FeedItem]:
 
 
 def _recent(episode: Episode, elsewhere: Sequence[Entry]) -> list[CastChosen]:
-    """Wire responses are left out: that series answers its source, whatever else was said."""
+    """Those that are published, or held and may yet be. The wire follows its source alone."""
+    if assignment_of(episode).post:
+        return []
     casts = {e.stream: e.event for e in elsewhere if isinstance(e.event, CastChosen)}
-    published = [
-        entry.stream
+    wire = {
+        e.stream
+        for e in elsewhere
+        if isinstance(e.event, PanelStarted) and e.event.series == "wire"
+    }
+    ended = {
+        entry.stream: casts[entry.stream]
         for entry in elsewhere
-        if isinstance(entry.event, Published)
-        and entry.event.series != "wire"
+        if isinstance(entry.event, Published | Held)
         and entry.at > episode.started_at - _RECENT_DAYS * DAY
         and entry.stream in casts
-    ]
-    return (
-        [] if assignment_of(episode).post else [casts[each] for each in published[-_MOST_RECENT:]]
-    )
+        and entry.stream not in wire
+    }
+    return list(ended.values())[-_MOST_RECENT:]

@@ -26,7 +26,9 @@ def read_pitch(reader: Reader, *, is_wire: bool) -> PitchRead | NoStoryRead:
     shape = Shape(
         _number(reader, value, "size", SIZES[0], LARGEST.size),
         _number(reader, value, "rounds", 1, LARGEST.rounds),
-        _number(reader, value, "sentences", 0, LARGEST.sentences),
+        0
+        if value.get("sentences") is None
+        else _number(reader, value, "sentences", 0, LARGEST.sentences),
     )
     countries = (each.upper() for each in _strings(reader, value, "countries", "[A-Za-z]{2}"))
     names = _strings(reader, value, "companies", f".{{1,{_NAME_CHARACTERS}}}")

@@ -97,7 +97,8 @@ def _verdict_on(
             if is_shown
             else QuoteVerdict.NOT_OPENED
         )
-    post = (words(each) for each in _texts_in(opened.material, words))
+    link = {words(each) for each in episode.state.started.story.sources}
+    post = {words(each) for each in _texts_in(opened.material, words)} - link
     is_there = any(quotations.is_in(words(opener.text), each) for each in post)
     return QuoteVerdict.CONFIRMED if is_there else QuoteVerdict.NOT_FOUND
 

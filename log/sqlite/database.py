@@ -14,21 +14,10 @@ from eventsourcing.sqlite import (
     SQLiteDatastore,
 )
 
-from ..domain.errors import Refused
+from ..storage import StorageFailed
 
 _LOCK_TIMEOUT_S = 120
 _CHECKPOINT_WAIT_MS = 100  # writers wait meanwhile
-
-
-class StorageFailed(Refused):
-    """A database file could not be read or written."""
-
-
-def forbid(name: str, action: str, why: str, when: str = "1") -> str:
-    return (
-        f"CREATE TRIGGER IF NOT EXISTS {name} BEFORE {action} WHEN {when} "
-        f"BEGIN SELECT RAISE(ABORT, '{why}'); END"
-    )
 
 
 class _Pool(SQLiteConnectionPool):

@@ -1,0 +1,56 @@
+"""Copies a log into another database, with the same positions and the same tree."""
+
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from ..domain.amendments import Redacted
+from ..domain.errors import Refused
+from .application import entry_of_row
+from .log import Log
+from .merkle import Frontier, leaf_hash
+from .sqlite.storage import SqliteStorage
+
+_EVENTS_AT_ONCE = 500
+
+
+def back_up(log: Log, path: Path) -> None:
+    """A backup is a SQLite file, whichever database it is of."""
+    if isinstance(log.storage, SqliteStorage):
+        log.storage.copy_to(path)
+        return
+    with closing(Log(storage := SqliteStorage(path))) as copy:
+        catch_up(log, copy)
+        with log.write_lock():
+            catch_up(log, copy)
+        copy.finish_erasure(0, vacuum=True)
+        storage.mark_as_backup(True)
+    Path(f"{path}.lock").unlink(missing_ok=True)
+
+
+def catch_up(source: Log, target: Log) -> None:
+    """Copies what the target lacks. It is whole only if the source's write lock is held."""
+    rows = source.stored(target.size)
+    while page := list(islice(rows, _EVENTS_AT_ONCE)):
+        entries = list(map(entry_of_row, page))
+        named = [text.id for entry in entries for text in entry.texts]
+        texts = source.texts(named)
+        erased = [text for e in entries if isinstance(e.event, Redacted) for text in e.event.erased]
+        target.copy_in(page, [texts[each] for each in named if each in texts], erased)
+    last = target.seals.last()
+    target.seals.add(
+        *(s for s in source.seals.after(last.size if last else -1) if s.size <= target.size)
+    )
+
+
+def require_prefix(source: Log, target: Log) -> None:
+    """An interrupted copy may go on, but another log is never added to."""
+    if _root(source, target.size) != _root(target, target.size):
+        raise Refused(f"{target.name} holds another log. Give an empty database.")
+
+
+def _root(log: Log, size: int) -> bytes:
+    tree = Frontier()
+    for row in islice(log.stored(), size):
+        tree.extend(leaf_hash(row.state))
+    return tree.root

@@ -1,0 +1,1 @@
+"""The log in PostgreSQL. It needs the extra `postgres`."""

@@ -1,0 +1,99 @@
+"""Connections to the server. Reading waits out a restart."""
+
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import psycopg
+from eventsourcing.persistence import PersistenceError
+from eventsourcing.postgres import PostgresDatastore
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import DictRow, dict_row, tuple_row
+
+from ...domain.errors import Refused
+from ..storage import Statement, StorageFailed
+
+OUTAGE_S = 60
+_RETRY_S = 0.2
+_POOLED = 8
+# So that the server frees the locks of a machine that has vanished, in about a minute.
+_SETTINGS = "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3"
+_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "30", "application_name": "onrecord"}
+T = TypeVar("T")
+
+
+class Unreachable(StorageFailed):
+    """The connection was lost, or could not be made."""
+
+
+class Server(PostgresDatastore):
+    def __init__(self, url: str) -> None:
+        try:
+            given = {name: str(value) for name, value in conninfo_to_dict(url).items()}
+        except psycopg.Error:
+            # libpq's message would repeat the password.
+            raise Refused(
+                "ONRECORD_DATABASE_URL cannot be read. Its form is postgresql://USER@HOST/NAME."
+            ) from None
+        # A commit is durable whatever the server's default, and names are looked for in one place.
+        ours = f"{_SETTINGS} -c synchronous_commit=on -c search_path=public"
+        self._parameters = _DEFAULTS | given | {"options": f"{given.get('options', '')} {ours}"}
+        self.name = f"The PostgreSQL database {given.get('dbname', '')}".rstrip()
+        super().__init__("", "", "", "", "", max_overflow=_POOLED - 1, originator_id_type="text")
+        # The library's own arguments have no place for a URL's other parts, such as sslmode.
+        self.pool.kwargs = {**self._parameters, "row_factory": dict_row}
+
+    def connect(self) -> psycopg.Connection[Any]:
+        """One of its own, outside the pool."""
+        with self.named_errors():
+            return psycopg.connect(autocommit=True, **cast(Any, self._parameters))
+
+    @contextmanager
+    def get_connection(self) -> Generator[psycopg.Connection[DictRow]]:
+        with self.named_errors(), super().get_connection() as connection:
+            yield connection
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]:
+        def read() -> Sequence[Any]:
+            with self.get_connection() as connection:
+                cursor = connection.cursor(row_factory=tuple_row, binary=True)
+                return cursor.execute(in_dialect(query), values).fetchall()
+
+        return self.patiently(read)
+
+    def patiently(self, work: Callable[[], T]) -> T:
+        """For work that is safe to do twice."""
+        deadline = time.monotonic() + OUTAGE_S
+        while True:
+            try:
+                return work()
+            except Unreachable:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(_RETRY_S)
+                self.pool.check()
+
+    @contextmanager
+    def named_errors(self) -> Generator[None]:
+        try:
+            yield
+        except (PersistenceError, psycopg.Error) as error:
+            cause = error.__cause__ if isinstance(error, PersistenceError) else error
+            state = getattr(cause, "sqlstate", None) or "08"
+            said = f"{self.name}: {str(error).strip().splitlines()[0]}."
+            if isinstance(cause, psycopg.OperationalError) and state.startswith(("08", "57P")):
+                raise Unreachable(f"{said} Check the server, and ONRECORD_DATABASE_URL.") from error
+            raise StorageFailed(f"{said} Check its free space, and the user's rights.") from error
+
+
+def in_dialect(query: str) -> bytes:
+    return query.replace("?", "%s").encode()
+
+
+def run(cursor: psycopg.Cursor[Any], statements: Sequence[Statement]) -> None:
+    for query, values in statements:
+        if len(values) == 1:
+            cursor.execute(in_dialect(query), values[0] or None)
+        elif values:
+            cursor.executemany(in_dialect(query), values)

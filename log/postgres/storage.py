@@ -1,0 +1,138 @@
+"""The log's storage in a PostgreSQL database, which any number of machines may share."""
+
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from eventsourcing.persistence import Tracking
+from eventsourcing.postgres import PostgresTrackingRecorder
+from psycopg.rows import dict_row
+
+from ..storage import Statement
+from .recorder import Recorder
+from .schema import SCHEMA
+from .server import Server, run
+from .session import Session, lock_key
+
+# A rewrite keeps the old rows for any transaction that began before the redaction.
+_OLDER_TRANSACTIONS = """
+    WITH redaction AS (SELECT age(xmin) AS age FROM stored_events WHERE notification_id = ?)
+    SELECT 1 FROM pg_stat_activity, redaction WHERE age(backend_xid) >= redaction.age
+        OR (datname = current_database() AND age(backend_xmin) >= redaction.age)
+    UNION ALL SELECT 1 FROM pg_replication_slots, redaction WHERE age(xmin) >= redaction.age"""
+_FILE = "SELECT pg_relation_filenode('texts')"
+
+
+class PostgresStorage:
+    position = "notification_id"
+
+    def __init__(self, url: str) -> None:
+        self._server = Server(url)
+        self.name = self._server.name
+        self._session = Session(self._server)
+        self.recorder = Recorder(self._server, self._session)
+        if not self._has("cleared"):
+            with self.write_lock():
+                if not self._has("cleared"):
+                    self.recorder.create_table()
+                    self.write(*((statement, [()]) for statement in SCHEMA))
+
+    @property
+    def lost_claims(self) -> set[str]:
+        return self._session.lost_claims
+
+    def bytes_of(self, column: str) -> str:
+        return column
+
+    def one_of(self, column: str, values: Sequence[str]) -> tuple[str, object]:
+        return f"{column} = ANY(?)", list(values)
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]:
+        return self._server.rows(query, *values)
+
+    def write(self, *statements: Statement) -> None:
+        def transact(connection: psycopg.Connection[Any]) -> None:
+            with connection.transaction():
+                run(connection.cursor(), statements)
+
+        with self.write_lock():
+            self._session.run(transact)
+
+    def write_lock(self) -> AbstractContextManager[None]:
+        return self._session.write_lock()
+
+    def claim(self, name: str) -> AbstractContextManager[None]:
+        return self._session.claim(name)
+
+    def scrub(self, redaction: int, *, thoroughly: bool) -> bool:
+        """Only a rewrite of the table clears its file. A plain VACUUM leaves some of the words."""
+        if self.rows(_OLDER_TRANSACTIONS, redaction):
+            return False
+        before = self.rows(_FILE)
+        with self._server.named_errors(), closing(self._server.connect()) as connection:
+            connection.execute("SET lock_timeout = '200ms'")  # others wait meanwhile
+            with suppress(psycopg.errors.LockNotAvailable):
+                connection.execute("VACUUM FULL texts")
+        # For a user who does not own the table, it only warns.
+        return self.rows(_FILE) != before
+
+    @contextmanager
+    def shelf(self, file: Path, tables: Sequence[str]) -> Generator["_Shelf"]:
+        """On a connection of its own, since its holder reads the log through the pool meanwhile."""
+        with self._held() as connection:
+            shelf = _Shelf(self._server, connection, tables)
+            if not self._has(tables[-1]):
+                shelf.create()
+            yield shelf
+
+    def drop_shelf(self, file: Path, tables: Sequence[str]) -> None:
+        with self._held() as connection:
+            run(
+                connection.cursor(), [(f"DROP TABLE IF EXISTS tracking, {', '.join(tables)}", [()])]
+            )
+
+    def close(self) -> None:
+        self._session.close()
+        self._server.close()
+
+    @contextmanager
+    def _held(self) -> Generator[psycopg.Connection[Any]]:
+        connection = self._server.patiently(self._server.connect)
+        with self._server.named_errors(), closing(connection):
+            connection.execute("SELECT pg_advisory_lock(%s)", [lock_key("the projections")])
+            yield connection
+
+    def _has(self, table: str) -> bool:
+        return self.rows("SELECT to_regclass(?) IS NOT NULL", table)[0][0]
+
+
+class _Shelf(PostgresTrackingRecorder):
+    def __init__(
+        self, server: Server, connection: psycopg.Connection[Any], tables: Sequence[str]
+    ) -> None:
+        super().__init__(server, tracking_table_name="tracking")
+        self._server, self._connection, self._tables = server, connection, tables
+
+    def create(self) -> None:
+        own = (
+            f"CREATE TABLE {each} (key bigint PRIMARY KEY, value bytea)" for each in self._tables
+        )
+        tracking = (each.as_string() for each in self.sql_create_statements)
+        self.write(*((statement, [()]) for statement in (*tracking, *own)))
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]:
+        return self._server.rows(query, *values)
+
+    def write(self, *statements: Statement, tracking: Tracking | None = None) -> None:
+        with self._connection.transaction():
+            if tracking:
+                self._insert_tracking(self._connection.cursor(row_factory=dict_row), tracking)
+            run(self._connection.cursor(), statements)
+
+    def tracked(self, name: str) -> int:
+        return self._server.patiently(lambda: self.max_tracking_id(name)) or 0
+
+    def clear(self) -> None:
+        self.write(*((f"DELETE FROM {table}", [()]) for table in (*self._tables, "tracking")))

@@ -1,0 +1,147 @@
+"""The log's storage in one SQLite file, with file locks beside it."""
+
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from eventsourcing.persistence import StoredEvent, Tracking
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteTrackingRecorder
+from filelock import FileLock, Timeout
+
+from ..recorder import beside_events
+from ..storage import Claimed, Statement
+from .database import Database
+from .schema import RETIREMENT, SCHEMA
+
+_LOCK_POLL_S = 0.002
+_BACKUP_MARK = 1
+
+
+class SqliteStorage:
+    position = "rowid"
+    lost_claims = ()
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, str(path)
+        self._threads = threading.RLock()
+        self._processes = FileLock(f"{path}.lock", thread_local=False)
+        self._database = Database(path, "Check the disk's free space and the file's permissions.")
+        self.recorder = _Recorder(self._database)
+        with self.write_lock():
+            if not path.exists():
+                path.touch(0o600)  # it holds withheld text, and SQLite's other files follow it
+            self.recorder.create_table()
+
+    def bytes_of(self, column: str) -> str:
+        return f"CAST({column} AS BLOB)"
+
+    def one_of(self, column: str, values: Sequence[str]) -> tuple[str, object]:
+        return f"{column} IN (SELECT value FROM json_each(?))", msgspec.json.encode(values).decode()
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]:
+        return self._database.rows(query, *values)
+
+    def write(self, *statements: Statement) -> None:
+        with self.write_lock(), self._database.transaction(commit=True) as cursor:
+            _run(cursor, statements)
+
+    @contextmanager
+    def write_lock(self) -> Generator[None]:
+        # Not SQLite's own lock: before 3.51.3, a checkpoint that races a write can lose commits.
+        with self._threads, self._processes.acquire(poll_interval=_LOCK_POLL_S):
+            yield
+
+    @contextmanager
+    def claim(self, name: str) -> Generator[None]:
+        lock = FileLock(self.path.with_name("claims") / f"{name}.lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise Claimed(name) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def scrub(self, redaction: int, *, thoroughly: bool) -> bool:
+        """Old pages stay in the files until a checkpoint, which any open reader can hold up."""
+        return self._database.empty_write_ahead_log(vacuum=thoroughly)
+
+    @contextmanager
+    def shelf(self, file: Path, tables: Sequence[str]) -> Generator["_Shelf"]:
+        remedy = "`onrecord rebuild` makes this file again from the log."
+        with FileLock(f"{file}.lock"), closing(Database(file, remedy)) as database:
+            yield _Shelf(database, tables)
+
+    def drop_shelf(self, file: Path, tables: Sequence[str]) -> None:
+        with FileLock(f"{file}.lock"):
+            for suffix in ("-wal", "-shm", ""):
+                Path(f"{file}{suffix}").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with self.write_lock():  # closing the last connection checkpoints the file
+            self._database.close()
+
+    def copy_to(self, path: Path) -> None:
+        self._database.copy_to(path, _BACKUP_MARK)
+
+    @property
+    def is_backup(self) -> bool:
+        return self.rows("PRAGMA user_version")[0][0] == _BACKUP_MARK
+
+    def mark_as_backup(self, is_backup: bool) -> None:
+        self.write((f"PRAGMA user_version={_BACKUP_MARK * is_backup}", [()]))
+
+    def retire(self) -> None:
+        """A process that still has it open must not go on appending."""
+        self.write((RETIREMENT, [()]))
+
+
+def _run(cursor: SQLiteCursor, statements: Sequence[Statement]) -> None:
+    for query, values in statements:
+        if len(values) == 1:
+            cursor.execute(query, values[0])
+        elif values:
+            cursor.executemany(query, values)
+
+
+class _Recorder(SQLiteApplicationRecorder):
+    def construct_create_table_statements(self) -> list[str]:
+        return super().construct_create_table_statements() + SCHEMA
+
+    def _insert_events(
+        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
+    ) -> Sequence[int] | None:
+        positions = super()._insert_events(c, stored_events)
+        if positions != kwargs["positions"]:
+            raise RuntimeError("the log grew while its write lock was held")
+        _run(c, beside_events(kwargs["texts"], kwargs["erased"]))
+        return positions
+
+
+class _Shelf(SQLiteTrackingRecorder):
+    def __init__(self, database: Database, tables: Sequence[str]) -> None:
+        super().__init__(database)
+        self._database, self._tables = database, tables
+        own = (
+            f"CREATE TABLE IF NOT EXISTS {t} (key INTEGER PRIMARY KEY, value BLOB)" for t in tables
+        )
+        self.write(*((each, [()]) for each in (*self.create_table_statements, *own)))
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]:
+        return self._database.rows(query, *values)
+
+    def write(self, *statements: Statement, tracking: Tracking | None = None) -> None:
+        with self._database.transaction(commit=True) as cursor:
+            if tracking:
+                self._insert_tracking(cursor, tracking)
+            _run(cursor, statements)
+
+    def tracked(self, name: str) -> int:
+        return self.max_tracking_id(name) or 0
+
+    def clear(self) -> None:
+        self.write(*((f"DELETE FROM {table}", [()]) for table in (*self._tables, "tracking")))

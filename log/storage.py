@@ -1,0 +1,82 @@
+"""What the log needs of a database. Queries are written once, with `?` for each value."""
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Protocol
+
+from eventsourcing.persistence import ApplicationRecorder, Tracking
+
+from ..domain.errors import Refused
+
+Statement = tuple[str, Sequence[Sequence[object]]]  # it runs once for each row of values
+
+
+class StorageFailed(Refused):
+    """The database could not be read or written."""
+
+
+class Claimed(Refused):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"Another process is running {name}. Wait for it, or stop it.")
+
+
+class Shelf(Protocol):
+    """Where a stored projection is kept, held by one reader at a time."""
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]: ...
+
+    def write(self, *statements: Statement, tracking: Tracking | None = None) -> None: ...
+
+    def tracked(self, name: str) -> int: ...
+
+    def clear(self) -> None: ...
+
+
+class Storage(Protocol):
+    name: str  # for messages, so it holds no password
+    position: str  # the column that holds an event's position
+
+    @property
+    def lost_claims(self) -> Collection[str]:
+        """Ours, until another process took them while the database was out of reach."""
+        ...
+
+    @property
+    def recorder(self) -> ApplicationRecorder:
+        """Its `insert_events` also takes `positions`, `texts` and `erased`."""
+        ...
+
+    def bytes_of(self, column: str) -> str:
+        """The column as bytes, whatever someone has put in it."""
+        ...
+
+    def one_of(self, column: str, values: Sequence[str]) -> tuple[str, object]:
+        """A condition with one `?`, and the value for it."""
+        ...
+
+    def rows(self, query: str, *values: object) -> Sequence[Any]: ...
+
+    def write(self, *statements: Statement) -> None:
+        """One durable transaction, made under the write lock."""
+        ...
+
+    def write_lock(self) -> AbstractContextManager[None]:
+        """Across threads and processes. A thread may take it again."""
+        ...
+
+    def claim(self, name: str) -> AbstractContextManager[None]:
+        """Raises `Claimed`. It is freed when its process dies."""
+        ...
+
+    def scrub(self, redaction: int, *, thoroughly: bool) -> bool:
+        """One try at clearing the texts erased up to that position out of the files."""
+        ...
+
+    def shelf(self, file: Path, tables: Sequence[str]) -> AbstractContextManager[Shelf]:
+        """`file` is where SQLite keeps it. `tables` are names, each with a key and bytes."""
+        ...
+
+    def drop_shelf(self, file: Path, tables: Sequence[str]) -> None: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,196 @@
+import threading
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from onrecord.api.home import postgres_log
+from onrecord.domain.errors import Refused
+from onrecord.domain.events import Finished
+from onrecord.log.claims import Claimed, claim
+from onrecord.log.postgres import recorder
+from support.answers import solution
+from support.postgres import Postgres
+from support.provider import held
+from support.site import position_of
+
+SECRET = "Quixotic Zebra 4417"
+WHY = ("--reason", "Private.", "--yes")
+
+
+@pytest.fixture
+def url(postgres):
+    url = postgres.new_database()
+    yield url
+    postgres.drop(url)
+
+
+@pytest.fixture(scope="module")
+def own_server():
+    with closing(Postgres("fsync = off")) as server:
+        yield server
+
+
+def write(log, stream="s"):
+    with log.transaction() as transaction:
+        return transaction.append(stream, Finished())
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE stored_events SET state = ''",
+        "DELETE FROM stored_events",
+        "TRUNCATE stored_events",
+        "INSERT INTO stored_events VALUES ('s', 7, 't', '', 3)",
+        "INSERT INTO stored_events VALUES ('s', 2, 't', '', 4)",
+        "UPDATE texts SET body = 'x'",
+        "DELETE FROM texts",
+        "DELETE FROM checkpoints",
+    ],
+)
+def test_the_database_itself_refuses_to_rewrite(postgres, url, statement):
+    with closing(postgres_log(url)) as log:
+        write(log)
+    postgres.execute(url, "INSERT INTO texts (id, position, salt, body) VALUES ('t', 2, '', '')")
+    with pytest.raises(psycopg.IntegrityError):
+        postgres.execute(url, statement)
+
+
+def test_a_move_keeps_every_position_and_the_tree(site, provider, url, monkeypatch):
+    provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
+    site.cli("redact", position_of(site.debate(), "a", "propose"), *WHY)
+    before = site.cli("checkpoint").stdout, site.record(), site.entries()
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+    assert "onrecord move" in site.refusal("list")
+
+    assert site.json("move")["size"] == len(before[2])
+
+    assert (site.cli("checkpoint").stdout, site.record(), site.entries()) == before
+    assert site.debate()["id"] == "solutions-2"
+    assert site.audits_pass("--since", site.file("kept", before[0]))
+    assert any("Delete it" in note for note in site.json("verify")["notes"])
+    monkeypatch.delenv("ONRECORD_DATABASE_URL")
+    assert "is in PostgreSQL" in site.refusal("list")
+
+
+def test_a_move_is_refused_into_another_log_or_under_a_running_debate(
+    site, provider, url, monkeypatch
+):
+    with closing(postgres_log(url)) as other:
+        write(other)
+    release = threading.Event()
+    provider.script("a", "propose", held(solution("a"), release))
+    running = site.spawn_debate()
+    provider.wait_for("a", "propose")
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+
+    assert "Another process is running" in site.refusal("move")
+    release.set()
+    assert running.wait() == 0
+    assert "holds another log" in site.refusal("move")
+    monkeypatch.delenv("ONRECORD_DATABASE_URL")
+    assert site.debate()["status"] == "finished"
+
+
+def test_a_backup_is_a_sqlite_home_with_the_same_tree(site, url, monkeypatch, tmp_path):
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+    record, signed = site.debate(), site.cli("checkpoint").stdout
+    site.cli("backup", tmp_path / "copy")
+    monkeypatch.delenv("ONRECORD_DATABASE_URL")
+    site.path = tmp_path / "copy"
+
+    assert (site.record(), site.json("verify")["ok"]) == (record, True)
+    assert site.cli("checkpoint", "--at", len(site.entries())).stdout == signed
+
+
+def test_erasure_waits_for_older_transactions_and_leaves_no_sample(
+    site, provider, postgres, url, monkeypatch
+):
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+    monkeypatch.setattr("onrecord.api.operations.redact._READER_WAIT_S", 0.1)
+    provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
+    leak = position_of(site.debate(), "a", "propose")
+    postgres.execute(url, "ANALYZE")
+    with psycopg.connect(url) as reader:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute("SELECT 1")
+        assert site.json("redact", leak, *WHY, code=3)["erasure"] == "pending"
+        assert SECRET.encode() in postgres.table_bytes(url)
+
+    site.cli("list")
+
+    assert SECRET.encode() not in postgres.table_bytes(url)
+
+
+def test_an_error_names_the_cause_and_never_the_password(site, postgres, monkeypatch):
+    for url, cause in (
+        (postgres.url("absent").replace("owner", "owner:sesame"), "does not exist"),
+        ("postgres//owner:sesame@nowhere", "cannot be read"),
+    ):
+        monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+        message = site.refusal("list")
+        assert (cause in message, "sesame" in message) == (True, False)
+
+
+def test_a_debate_rides_out_a_crash_of_the_server(site, provider, own_server, monkeypatch):
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", own_server.new_database())
+    release = threading.Event()
+    provider.script("a", "propose", held(solution("a"), release))
+    running = site.spawn_debate()
+    provider.wait_for("a", "propose")
+
+    own_server.crash()
+    release.set()
+    own_server.start()
+
+    assert running.wait() == 0, running.stderr.read()
+    assert len(provider.asked("a", "propose")) == 1
+    assert site.audits_pass()
+
+
+def test_a_claim_that_another_took_during_an_outage_writes_nothing_more(own_server):
+    url = own_server.new_database()
+    with closing(postgres_log(url)) as log, claim(log, "kept"), claim(log, "taken"):
+        own_server.crash()
+        own_server.start()
+        with closing(postgres_log(url)) as other, claim(other, "taken"):
+            with pytest.raises(Claimed):
+                write(log, "taken")
+            assert write(log, "kept").version == 1
+            with pytest.raises(Claimed), claim(other, "kept"):
+                pass
+
+
+@pytest.mark.parametrize("was_committed", [True, False])
+def test_a_lost_acknowledgement_writes_the_event_once(url, monkeypatch, was_committed):
+    real, losses = recorder.run, [1]
+
+    def lose(cursor, statements):
+        real(cursor, statements)
+        if losses and losses.pop():
+            cursor.execute("COMMIT" if was_committed else "ROLLBACK")
+            cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    with closing(postgres_log(url)) as log:
+        write(log)
+        monkeypatch.setattr(recorder, "run", lose)
+        assert (write(log).position, log.size, losses) == (3, 3, [])
+
+
+def test_a_decision_from_before_a_lost_lock_is_not_written(postgres, url):
+    with closing(postgres_log(url)) as log, closing(postgres_log(url)) as other:
+        write(log)
+
+        def overtaken():
+            with log.transaction() as transaction:
+                transaction.append("ours", Finished())
+                holder = (
+                    "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'"
+                )
+                postgres.execute(url, holder)
+                write(other, "theirs")
+
+        with pytest.raises(Refused, match="next of the log"):
+            overtaken()
+        assert (log.size, log.stream("ours")) == (3, [])
