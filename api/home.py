@@ -40,7 +40,7 @@ class Home:
         self.key_file = self.path / "signing.key"
         self.log_file = self.path / LOG_FILE
         self.ledgers = self.path / "ledgers"  # what each published folder holds
-        self.accounts = Accounts(self.path / "accounts.sqlite3")
+        self.accounts = Accounts(self.path / "accounts.sqlite3", self.database_url)
         self.halted = threading.Event()  # as Ctrl-C, for runs in threads that no signal reaches
         self.moved_file = self.path / f"{LOG_FILE}.moved"
         self.postgres_mark = self.path / "uses-postgresql"
@@ -55,6 +55,7 @@ class Home:
 
     def close(self) -> None:
         log, self._log = self._log, None
+        self.accounts.close()
         if log:
             log.close()
 

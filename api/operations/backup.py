@@ -36,7 +36,7 @@ def backup(home: Home, folder: str | PathLike[str]) -> BackedUp:
         unfinished = target / "unfinished.sqlite3"
         back_up(home.log, unfinished)
         unfinished.replace(copy.log_file)
-        home.accounts.back_up(copy.accounts.path)  # after the log, so every voter in it is known
+        home.accounts.copy_to(copy.accounts)  # after the log, so every voter in it is known
         if home.settings_file.exists():
             shutil.copy(home.settings_file, copy.settings_file)
         return BackedUp(str(target), copy.log.size)

@@ -37,10 +37,12 @@ def move_to_postgres(home: Home) -> Moved:
             require_prefix(source, target)
             catch_up(source, target)
             require_prefix(source, target)
+            old.accounts.copy_to(home.accounts)
             source.storage.retire()
         size = target.size
         target.finish_erasure(0)
         old.index.delete()
     home.postgres_mark.touch()
     home.log_file.replace(home.moved_file)
+    home.accounts.path.unlink(missing_ok=True)  # or deleting an account would miss it
     return Moved(size, str(home.moved_file))

@@ -10,12 +10,13 @@ from ...domain.errors import Refused
 from ...domain.events import Event, ModelExcused, Resumed, RouteChanged
 from ...domain.formats import format_of
 from ...domain.models import Model
+from ...domain.money import DAY
 from ...domain.procedure import has_work
 from ...domain.roster import describe, is_route_change, model_in, refuse_strangers
 from ...domain.steps import close_open_asks
 from ...domain.texts import ERASED, Draft
 from ...domain.typed import checked_name
-from ...log.log import Log
+from ...log.log import Log, now
 from ...projections.batches import find_batch
 from ...projections.history import load
 from ..home import Home
@@ -116,7 +117,8 @@ async def resume_within(runner: Runner, debate_id: str, without: set[str], by: s
         for key, model in moved.items():
             draft = runner.drafts.new()
             yield RouteChanged(key, describe(model, draft), draft.add(by)), draft
-        if latest.version > 1:  # or it has only been waiting for its turn
+        # A debate that has only been waiting for its turn today was never broken off.
+        if latest.version > 1 or latest.started_at // DAY < now() // DAY:
             draft = runner.drafts.new()
             yield Resumed(draft.add(by)), draft
 

@@ -5,8 +5,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from ...domain.errors import Refused
+from ...domain.money import DAY
 from ...domain.observations import FeedItem
-from ...domain.panel.desk.days import DAY
 from ...domain.panel.desk.events import NEWS_DAYS, PostsChosen
 from ...domain.panel.desk.opening import run_of_day
 from ...domain.panel.events import PanelStarted

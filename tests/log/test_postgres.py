@@ -1,12 +1,15 @@
+import re
 import threading
 from contextlib import closing
 
 import psycopg
 import pytest
 
+from onrecord.api import Home, backup, move_to_postgres
 from onrecord.api.home import postgres_log
 from onrecord.domain.errors import Refused
 from onrecord.domain.events import Finished
+from onrecord.domain.people.accounts import Role
 from onrecord.log.claims import Claimed, claim
 from onrecord.log.postgres import recorder
 from support.answers import solution
@@ -194,3 +197,30 @@ def test_a_decision_from_before_a_lost_lock_is_not_written(postgres, url):
         with pytest.raises(Refused, match="next of the log"):
             overtaken()
         assert (log.size, log.stream("ours")) == (3, [])
+
+
+def test_accounts_move_and_are_backed_up_and_a_deleted_one_leaves_no_trace(
+    site, postgres, url, tmp_path
+):
+    site.cli("note", "A first entry.")
+    with site.home() as home:
+        kept, gone = (
+            home.accounts.add(login=n, name=None, role=Role.ADMIN) for n in ("kept", "gone")
+        )
+        home.accounts.add_token("digest", kept.id, 0, 2**60)
+        home.accounts.remove(gone.id)
+
+    with Home(site.path, database_url=url) as home:
+        move_to_postgres(home)
+        assert home.accounts.holder_of("digest", 2**59) == kept
+        zebra = home.accounts.add(login="quixotic", name=None, role=Role.MEMBER)
+        home.accounts.keep_pseudonym(zebra.id, "solutions-1", "zebrine")
+        postgres.execute(url, "ANALYZE")
+        home.accounts.remove(zebra.id)
+        backup(home, tmp_path / "copy")
+
+    assert zebra.name == "Member 3"
+    assert not re.search(b"quixotic|zebrine", postgres.table_bytes(url))
+    with Home(tmp_path / "copy") as copy:
+        assert copy.accounts.named("kept") == kept
+        assert copy.accounts.add(login="next", name=None, role=Role.MEMBER).id == 4

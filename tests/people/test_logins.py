@@ -23,6 +23,7 @@ def sign_in(client, name="ana", password=PASSWORD, **headers):
     return client.post("api/v1/do/sign-in", json=body, headers=headers)
 
 
+@pytest.mark.both_databases
 def test_signing_in_replaces_the_cookie_and_signing_out_ends_the_login(town, client):
     town.person("ana")
     client.get("do/sign-in")
@@ -123,6 +124,7 @@ def test_only_a_trusted_proxy_can_say_who_is_asking(town, proxies, second):
     assert found == [401, second, 429]
 
 
+@pytest.mark.both_databases
 def test_an_agent_is_labelled_as_ai_and_its_key_can_be_revoked(town, client):
     owner = bearer(town, town.person("ana"))
     made = client.post("api/v1/do/add-agent", json={"name": "Helper"}, headers=owner).json()

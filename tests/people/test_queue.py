@@ -198,6 +198,7 @@ def test_hiding_or_redacting_an_issue_takes_its_debates_copy_too(clock, town):
     assert b"Quixote" not in town.site.all_bytes() + town.site.all_bytes(town.site.public)
 
 
+@pytest.mark.both_databases
 def test_two_workers_never_pass_a_limit_or_start_one_debate_twice(town):
     town.open("[people]\ndelay_minutes = 0\ndebates_a_day = 5", models="a")
     town.site.provider.delay_s = 0.05
@@ -238,6 +239,7 @@ def test_two_workers_together_keep_to_the_budget(clock, town):
     assert list(town.waits().values()) == ["budget"] * 3
 
 
+@pytest.mark.both_databases
 def test_sigterm_pauses_cleanly_and_the_next_worker_resumes_and_publishes(town):
     site = town.site
     town.open(f'[people]\ndelay_minutes = 0\n[worker]\npublish_to = "{site.public}"')

@@ -22,6 +22,7 @@ def votes_in(town):
     return [entry for entry in town.site.entries() if isinstance(entry.event, ev.Vote)]
 
 
+@pytest.mark.both_databases
 def test_double_and_simultaneous_votes_count_once_and_a_vote_can_change(town):
     ana = town.open().person("ana")
     town.site.debate()
@@ -176,6 +177,7 @@ def test_a_published_log_says_nothing_of_who_voted(town):
     assert town.discussion("solutions-1").upvotes == {"a": 1}
 
 
+@pytest.mark.both_databases
 def test_deleting_an_account_erases_its_name_and_declines_its_debates(town):
     ana = town.open().person("anabela")
     town.post(ana)

@@ -6,10 +6,10 @@ from ...embargo import Held, Published
 from ...events import CalledOff, Question
 from ...format import FINISH, Decision, Wanted
 from ...links import LinkVerdict
+from ...money import DAY
 from ...observations import ConfirmQuote, FeedItem, ReadArticle, ReadFeed, ReadRobots
 from ..events import PITCH, QUOTE_WORDS, TRIAGE, Assignment, CastChosen, PanelStarted, Trouble
 from ..state import Episode, call_off, editors_question
-from .days import DAY
 from .events import (
     NEWS_DAYS,
     DeskOpened,

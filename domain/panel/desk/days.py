@@ -2,7 +2,7 @@
 
 from datetime import date
 
-DAY = 86_400_000_000
+from ...money import DAY
 
 
 def day_of(time: int) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from ...embargo import Held, Published
 from ...events import CalledOff, Entry
+from ...money import DAY
 from ...observations import FeedItem
 from ...prompts import Part, Ref, Templates, add_parts, joined
 from ...texts import Draft
 from ..events import Assignment, CastChosen, PanelStarted, Trouble
 from ..state import Episode
 from .agenda import assignment_of, posts_of
-from .days import DAY
 from .events import DeskOpened, PostsChosen
 
 _RECENT_DAYS, _MOST_RECENT = 14, 40

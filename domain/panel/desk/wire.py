@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ...events import CalledOff, Entry
 from ...inquiries import SECOND
 from ...links import LinkVerdict
+from ...money import DAY
 from ...observations import FeedItem
 from ..events import Trouble
 from ..state import Episode
 from .agenda import assignment_of, posts_of, triage_of
-from .days import DAY
 from .events import FeedRequested, PostsChosen, PostsSifted, Skip, TriageRead
 
 

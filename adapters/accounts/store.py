@@ -1,0 +1,146 @@
+"""The accounts store's queries, which are the same on either database."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ...domain.errors import Refused
+from ...domain.people.accounts import Account, Role, likeness
+from .database import TABLES, Database
+from .sqlite import SqliteAccounts
+
+_ACCOUNTS = """SELECT id, login, name, role, owner, name_text,
+    owner IS NULL OR EXISTS (SELECT 1 FROM tokens WHERE account = id) FROM accounts"""
+
+
+class Accounts:
+    def __init__(self, path: Path, database_url: str = "") -> None:
+        self.path = path
+        self._database_url = database_url
+
+    def add(
+        self,
+        *,
+        login: str | None,
+        name: str | None,
+        role: Role,
+        password_hash: str | None = None,
+        owner: int | None = None,
+    ) -> Account:
+        """With no public name, it is known by a number."""
+        with self._database.writing() as run:
+            key = name and likeness(name)
+            for column, value, what in (("login", login, "account"), ("likeness", key, "public")):
+                if run(f"{_ACCOUNTS} WHERE {column} = ?", value):
+                    raise Refused(f"That {what} name is taken. Choose another.")
+            ((number,),) = run(
+                "INSERT INTO accounts (login, name, likeness, role, owner, password_hash) "
+                "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+                *(login, name or "", key, role.value, owner, password_hash),
+            )
+            run("UPDATE accounts SET name = 'Member ' || id WHERE id = ? AND name = ''", number)
+            return _account(*run(f"{_ACCOUNTS} WHERE id = ?", number))
+
+    def get(self, account: int) -> Account | None:
+        return next(iter(self._accounts("id = ?", account)), None)
+
+    def named(self, login: str) -> Account | None:
+        return next(iter(self._accounts("login = ?", login)), None)
+
+    def with_role(self, *roles: Role) -> list[Account]:
+        return self._accounts(f"role IN ({', '.join('?' * len(roles))})", *roles)
+
+    def agents_of(self, account: int) -> list[Account]:
+        return self._accounts("owner = ?", account)
+
+    def holder_of(self, digest: str, now: int) -> Account | None:
+        unexpired = "SELECT account FROM tokens WHERE digest = ? AND coalesce(expires > ?, TRUE)"
+        return next(iter(self._accounts(f"id IN ({unexpired})", digest, now)), None)
+
+    def password_hash(self, account: int) -> str | None:
+        rows = self._rows("SELECT password_hash FROM accounts WHERE id = ?", account)
+        return rows[0][0] if rows else None
+
+    def set_password(self, account: int, password_hash: str) -> None:
+        """Signs the account out everywhere."""
+        with self._database.writing() as run:
+            update = "UPDATE accounts SET password_hash = ? WHERE id = ?"
+            run(update, password_hash, account)
+            run("DELETE FROM tokens WHERE account = ?", account)
+
+    def set_role(self, account: int, role: Role) -> None:
+        self._change("UPDATE accounts SET role = ? WHERE id = ?", role, account)
+
+    def set_name_text(self, account: int, text: str) -> None:
+        self._change("UPDATE accounts SET name_text = ? WHERE id = ?", text, account)
+
+    def add_token(self, digest: str, account: int, now: int, expires: int | None) -> None:
+        with self._database.writing() as run:
+            run("DELETE FROM tokens WHERE expires <= ?", now)
+            run("INSERT INTO tokens VALUES (?, ?, ?)", digest, account, expires)
+
+    def remove_token(self, digest: str) -> None:
+        self._change("DELETE FROM tokens WHERE digest = ?", digest)
+
+    def remove_tokens(self, account: int) -> None:
+        self._change("DELETE FROM tokens WHERE account = ?", account)
+
+    def pseudonyms(self, account: int) -> dict[str, str]:
+        query = "SELECT subject, pseudonym FROM pseudonyms WHERE account = ?"
+        return dict(self._rows(query, account))
+
+    def keep_pseudonym(self, account: int, subject: str, pseudonym: str) -> None:
+        self._change("INSERT INTO pseudonyms VALUES (?, ?, ?)", account, subject, pseudonym)
+
+    def remove(self, account: int) -> None:
+        """With its agents, logins and pseudonyms."""
+        self._change("DELETE FROM accounts WHERE id = ?", account)
+        self._database.scrub()
+
+    def copy_to(self, other: "Accounts") -> None:
+        """In the place of what the other holds. No deleted account's id is given out again."""
+        if not self._rows(self._database.last_id):
+            return
+        with self._database.writing() as read, other._database.writing() as write:
+            write("DELETE FROM accounts")
+            for table in TABLES:
+                for row in read(f"SELECT * FROM {table} ORDER BY 1"):
+                    write(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
+            other._database.skip_ids(write, read(self._database.last_id)[0][0])
+
+    def close(self) -> None:
+        if database := self.__dict__.get("_database"):
+            database.close()
+
+    @cached_property
+    def _database(self) -> Database:
+        if not self._database_url:
+            return SqliteAccounts(self.path)
+        try:
+            from .postgres import PostgresAccounts
+        except ImportError:
+            raise Refused('PostgreSQL needs an extra: pip install "onrecord[postgres]".') from None
+        return PostgresAccounts(self._database_url)
+
+    def _accounts(self, where: str, *values: object) -> list[Account]:
+        return list(map(_account, self._rows(f"{_ACCOUNTS} WHERE {where} ORDER BY id", *values)))
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self._database.rows(query, *values)
+
+    def _change(self, statement: str, *values: object) -> None:
+        with self._database.writing() as run:
+            run(statement, *values)
+
+
+def _account(row: Any) -> Account:
+    number, login, name, role, owner, name_text, is_active = row
+    return Account(
+        id=number,
+        login=login,
+        name=name,
+        role=Role(role),
+        owner=owner,
+        name_text=name_text,
+        is_active=bool(is_active),
+    )
