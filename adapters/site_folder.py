@@ -22,14 +22,21 @@ class SiteFolder:
         self._ledger_file = ledger_file
         self._before = _read_ledger(ledger_file)
         self._after: Ledger = {}
+        # A ledger outlives its folder, and must not claim the files of a new one in that place.
+        if not any(self._entry(path, was[0]) == was for path, was in self._before.items()):
+            self._before = {}
         self.ours = {*self._before, *(p for p in listed if p in self._before or _stays_inside(p))}
         self.written = 0
 
     def refuse_taken(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            if path not in self.ours and os.path.lexists(self._root / path):
-                taken = self._root / path
-                raise Refused(f"{taken} is not from onrecord, and would be replaced. Move it away.")
+        for file in (self._root / path for path in paths if path not in self.ours):
+            try:
+                file.lstat()
+            except FileNotFoundError:
+                continue
+            except NotADirectoryError:
+                file = next(each for each in file.parents if each.exists())
+            raise Refused(f"{file} is not from onrecord, and would be replaced. Move it away.")
 
     def update(self, path: str, render: Callable[[], bytes], stamp: str = "") -> None:
         if not stamp or self._before.get(path) != (entry := self._entry(path, stamp)):

@@ -180,6 +180,15 @@ def test_publishing_rewrites_only_what_changed_and_mends_what_was_touched(site):
     assert not (site.public / "solutions/scoreboard/models/a").exists()
 
 
+@pytest.mark.parametrize("name", ["index.html", "models"])
+def test_a_new_folder_where_a_site_once_was_keeps_its_own_files(site, name):
+    shutil.rmtree(site.publish())
+    site.public.mkdir()
+    (site.public / name).write_text("mine")
+    assert f"{name} is not from onrecord" in site.refusal("publish", site.public)
+    assert files_in(site.public) == {name: b"mine"}
+
+
 def test_the_demo_ends_by_saying_where_its_debate_can_be_read(site, monkeypatch):
     with site.home() as home:
         monkeypatch.setattr(demo, "_MODELS", home.settings().models)
