@@ -9,6 +9,7 @@ from typing import Any
 
 from feedgenerator import Enclosure, Rss201rev2Feed
 
+from ...domain.panel.events import PITCH, QUESTION
 from ...domain.panel.state import audio_of
 from ..gate import WITHHELD
 from ..history import load
@@ -91,6 +92,7 @@ class PanelPages(FormatPages):
         }
         sections = [section for section, is_shown in shown.items() if is_shown]
         names = listed([*map(record.name, record.panel)])
+        pitches = [each.position for each in record.attempts if each.step in (PITCH, QUESTION)]
         return {
             "kicker": credits.heading(record),
             "dated": record.recorded_on
@@ -101,6 +103,7 @@ class PanelPages(FormatPages):
             "sections": sections,
             "shown": dict(sections),
             "is_readable": is_readable,
+            "pitched_at": max(pitches, default=None),
             "credits": credits,
             "displayed": display.paragraphs,
             "makers": {each.model: each.maker for each in record.speakers},

@@ -68,6 +68,9 @@ def test_from_feeds_to_a_published_episode(site, provider):
     assert site.audits_pass()
     page = (site.public / "debates/panel-1/index.html").read_text()
     assert all(each in page for each in ("Daily episode 1", f'href="{TWO}"', record["briefing"]))
+    background = page.partition('id="background"')[2].partition("</section>")[0]
+    source = f"#p{attempts(record, step='pitch')[0]['position']}"
+    assert all(each in background for each in ("Model-e", ">AI<", "Lab-e · run by", source))
     published = site.all_bytes(site.public)
     assert b"zeugmatic" in site.all_bytes()
     assert (b"zeugmatic" in published, b"quincunx" in published) == (False, False)

@@ -126,6 +126,16 @@ def test_a_corrected_post_says_so_in_place_and_links_to_the_before_and_after(sit
     assert re.search("Before .*titleDraft. Final.* After .*titleFinal", text)
 
 
+def test_a_question_by_the_editor_names_its_maker_and_links_to_its_prompt(site):
+    site.configure("abcd", '[panel]\neditor = "d"')
+    site.cli("panel", "run", "--subject", "thrift", "--panel", "a,b", "--host", "c", "--rounds", 1)
+    source = position_of(site.record("panel-1"), "d", "question")
+    site.publish()
+    head = page_at(site, "debates/panel-1").text.partition("On this page")[0]
+    assert "Model-d AI editor Lab-d · run by" in head
+    assert f"Prompt and raw answer · position {source}" in head
+
+
 def test_the_sites_address_and_contact_are_logged_and_shown(site):
     site.configure(preamble='[site]\nurl = "https://example.org/d"\ncontact = "us@example.org"')
     site.debate()
