@@ -1,5 +1,6 @@
 """The pages of the solutions format."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -59,7 +60,7 @@ class SolutionsPages(FormatPages):
         return {
             "sections": [("result", "Result"), ("solutions", "Solutions")]
             + [("judging", "Who named whom")] * bool(judges),
-            "verdict": list(verdict(record, say)),
+            "verdict": [_around_titles(each, record) for each in verdict(record, say)],
             "roles": {role: label for role, label in COUNTS.items() if role in record.choices},
             "not_posted": list(not_posted(record, say)),
             "grouped_at": max(groupings, default=None),
@@ -115,6 +116,16 @@ class SolutionsPages(FormatPages):
 
     def measures(self, snapshot: Snapshot, models: Sequence[str]) -> Mapping[str, str]:
         return _MEASURES
+
+
+def _around_titles(sentence: str, record: SolutionsRecord) -> list[str]:
+    """Every second part is a title that it quotes, which the Verify button can then check."""
+    titles = {each.title: each.title for each in record.ranked() if each.title}
+    if not titles:
+        return [sentence]
+    any_title = "|".join(map(re.escape, sorted(titles, key=len, reverse=True)))
+    parts = re.split(f"(?<=[“«])({any_title})(?=[”»])", sentence)
+    return [titles[part] if at % 2 else part for at, part in enumerate(parts)]
 
 
 def _groups(record: SolutionsRecord) -> Iterator[tuple[str | None, list[SolutionShown]]]:

@@ -27,7 +27,7 @@ KINDS_OF_PAGE = [
 
 def verify(page, address):
     page.goto(address)
-    page.get_by_role("button", name="Verify").click()
+    page.locator("#verify-button").click()
     result = page.locator("#verify-result[data-outcome]")
     return result.get_attribute("data-outcome"), result.inner_text()
 
@@ -93,6 +93,8 @@ def test_verify_passes_for_every_debate_and_shows_the_key(page, full_site):
         (["debates/solutions-1/index.html"], b"fall by half", b"rise by half", "not what the log"),
         (["debates/solutions-1/index.html", "log/texts/000.jsonl"], b"stale", b"fresh", "not what"),
         (["debates/panel-11/index.html"], b"<p>I <em>", b"<p><em>", "not what the log"),
+        (["debates/arena-7/index.html"], b"A bell", b"No bell", "not what the log"),
+        (["debates/solutions-2/index.html"], "B</bdi>»".encode(), "Z</bdi>»".encode(), "Plan Z"),
         (["debates/solutions-1/index.html"], b" 11 12 ", b" 12 ", "is missing before position 12"),
         (["log/tile/entries/000"], b'"attempt":2', b'"attempt":1', "not those that were signed"),
         (["log/checkpoint"], b"=\n\n", b"=\nmore\n\n", "signature does not match"),
@@ -104,7 +106,7 @@ def test_verify_fails_once_a_published_file_is_changed(
     copy = shutil.copytree(full_site.public, tmp_path / "copy")
     with served(copy) as (address, _):
         page.route("**/*", lambda route: route.continue_(headers={}))  # turns the cache off
-        address += "/debates/panel-11/" if "panel" in files[0] else "/debates/solutions-1/"
+        address += f"/{files[0]}" if "debates" in files[0] else "/debates/solutions-1/"
         assert verify(page, address)[0] == "passed"
         for file in (copy / name for name in files):
             assert old in file.read_bytes()
