@@ -40,6 +40,8 @@ def _parsed(typed: str) -> int | date:
     words = typed.strip().upper().removesuffix("UTC").strip()
     if re.fullmatch("-?[0-9]{1,30}", words):
         return int(words)
+    # A web address turns the plus of an offset into a space.
+    words = re.sub(r"(T[0-9:.]+) ([0-9]{2}:[0-9]{2})$", r"\1+\2", words)
     try:
         return date.fromisoformat(words) if len(words) <= 10 else datetime.fromisoformat(words)
     except ValueError:

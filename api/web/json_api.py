@@ -1,9 +1,9 @@
 """The read-only JSON API."""
 
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, Literal, TypeVar, cast
 
 import msgspec
-from litestar import Response, Router, get
+from litestar import Response, Router, get, head
 from litestar.exceptions import NotFoundException
 from litestar.params import FromPath, QueryParameter
 from msgspec import Struct
@@ -60,7 +60,7 @@ def record(request: AnyRequest, debate_id: FromPath[str], at: At = None) -> Resp
 @get("/solutions/scoreboard", sync_to_thread=True, summary="The solutions scoreboard")
 def scoreboard(
     request: AnyRequest,
-    language: Only = None,
+    language: Annotated[Literal["en", "pt"] | None, QueryParameter()] = None,
     method: Only = None,
     batch: Only = None,
     at: At = None,
@@ -108,6 +108,12 @@ def proof(request: AnyRequest, position: FromPath[int], at: At = None) -> Respon
 @get("/healthz", sync_to_thread=True, summary="Whether the log can be read")
 def health(request: AnyRequest) -> Health:
     return Health("ok", _home(request).log.size)
+
+
+@head("/healthz", sync_to_thread=True, include_in_schema=False)
+def health_head(request: AnyRequest) -> None:
+    """Many uptime monitors ask with HEAD."""
+    _ = _home(request).log.size
 
 
 def require_debate(request: AnyRequest, debate_id: str) -> None:

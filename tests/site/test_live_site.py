@@ -2,6 +2,7 @@ import json
 import signal
 import threading
 from base64 import b64decode
+from datetime import datetime, timedelta, timezone
 from hashlib import sha256
 
 import httpx
@@ -61,6 +62,7 @@ def test_an_unchanged_response_is_not_sent_again(client, path):
         ("/api/v1/debates/nothing/events", 404, "no debate"),
         ("/api/v1/debates?limit=0", 400, "limit"),
         ("/api/v1/debates?format=duel", 400, "no format"),
+        ("/api/v1/solutions/scoreboard?language=xx", 400, "language"),
         ("/api/v1/log?after=" + "9" * 30, 400, "after"),
         ("/api/v1/proofs/" + "9" * 30, 404, "no position"),
         ("/api/v1/arena/leaderboard?batch=none", 400, "no batch"),
@@ -79,6 +81,13 @@ def test_a_folder_is_found_with_or_without_its_slash(client):
     assert client.head("/verify/").headers["content-length"] == str(
         len(client.get("/verify/").content)
     )
+
+
+def test_a_time_with_an_offset_can_be_typed_into_an_address(client, full_site):
+    moment = datetime.fromtimestamp(full_site.entries()[20].at / 1e6, timezone(timedelta(hours=1)))
+    typed = client.get(f"/api/v1/debates?at={moment.isoformat()}")
+    assert typed.json() == client.get("/api/v1/debates", params={"at": moment.isoformat()}).json()
+    assert len(typed.json()["debates"]) == 1
 
 
 def every_page(client, path, key, limit):
@@ -233,7 +242,8 @@ def test_a_debate_that_has_not_begun_says_that_it_waits(client, full_site):
 def test_a_log_that_cannot_be_read_is_unhealthy_and_names_no_file(site):
     with live(site) as client:
         assert client.get("/healthz").json() == {"status": "ok", "size": 0}
+        assert client.head("/healthz").status_code == 200
         with unguarded(site) as database:
             database.execute("DROP TABLE stored_events")
-        responses = [client.get(path) for path in ("/healthz", "/")]
-    assert [(each.status_code, "sqlite" in each.text) for each in responses] == [(503, False)] * 2
+        responses = [client.get("/healthz"), client.head("/healthz"), client.get("/")]
+    assert [(each.status_code, "sqlite" in each.text) for each in responses] == [(503, False)] * 3
