@@ -9,7 +9,7 @@ import httpx
 import pytest
 from httpx_sse import connect_sse
 
-from support.answers import critique, solution
+from support.answers import ballot, critique, solution
 from support.forgery import unguarded
 from support.provider import held
 from support.site import position_of
@@ -148,6 +148,14 @@ def test_the_past_shows_the_counts_of_then_and_its_links_stay_there(site):
         assert ("Plan A" in early.text, "Praise" in early.text) == (True, False)
 
 
+@pytest.mark.parametrize("stream", ["batch-1", "arena-7"])
+def test_no_link_is_broken_in_the_past(client, full_site, stream):
+    at = next(each.position for each in full_site.entries() if each.stream == stream)
+    base, query = str(client.base_url), f"?at={at}"
+    found, _ = crawl(client, base + query, within=base, follows=lambda url: url.endswith(query))
+    assert f"{base}debates/solutions-1/record/{query}" in found
+
+
 def test_a_hide_from_the_command_line_takes_effect_at_the_next_request(site):
     position = position_of(site.debate("--models", "a"), "a", "propose")
     server = site.spawn("serve", "--port", 0)
@@ -208,6 +216,33 @@ def test_no_route_at_any_position_gives_withheld_text(site, provider):
         site.cli("redact", "--phrase-file", phrase, "--reason", "r", "--yes")
         assert leaks(client, "zebra") == []
         assert leaks(client, "plan c", positions=[]) != []
+
+
+def test_no_route_gives_the_withheld_text_of_an_arena_or_of_a_released_episode(site, provider):
+    speeches = "Zebra hidden. So says a.", "The zebra phrase stands. So says a."
+    provider.script("a", "speech", *speeches, "Ask zebra@example.org.")
+    provider.script("b", "question", "Zebra erased?")
+    provider.script("c", "ballot", ballot(reasoning="Zebra reasoning."))
+    sides = "--affirmative", "a", "--negative", "b", "--judges", "c"
+    arena = site.record(site.json("arena", "run", "--topic", "Zebra topic", *sides)["id"])
+    provider.script("a", "turn", "Zebra turn, from me@example.org.")
+    provider.script("b", "turn", "I dispute the zebra phrase.")
+    cast = "--panel", "a,b", "--host", "c", "--rounds", 1
+    turns = site.record(site.episode(*cast, code=1)["id"], "--private")["turns"]
+    start = next(each.position for each in site.entries() if each.stream == arena["id"])
+    for change in [
+        ("hide", start),
+        ("hide", arena["turns"][0]["position"]),
+        ("hide", position_of(arena, "c", "ballot")),
+        ("redact", arena["turns"][1]["position"], "--yes"),
+        ("redact", turns[1]["position"], "--yes"),
+        ("redact", "--phrase-file", site.file("phrase.txt", "zebra phrase"), "--yes"),
+        ("release", "panel-2"),
+    ]:
+        site.cli(*change, "--reason", "r")
+    with live(site) as client:
+        assert leaks(client, "zebra") == []
+        assert "/debates/panel-2/index.html" in leaks(client, "i dispute", positions=[])
 
 
 def leaks(client, words, positions=None):
