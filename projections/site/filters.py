@@ -14,6 +14,10 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
+_MESES = (
+    *("janeiro", "fevereiro", "março", "abril", "maio", "junho", "julho"),
+    *("agosto", "setembro", "outubro", "novembro", "dezembro"),
+)
 _LANGUAGES = {"en": "English", "pt": "Portuguese"}
 
 
@@ -22,11 +26,12 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _day(moment: int | str, language: str) -> str:
-    """In words in English, and otherwise in figures."""
+    """In words in English and Portuguese, and otherwise in figures."""
     stamp = timestamp(moment) if isinstance(moment, int) else moment
-    if language != "en":
-        return stamp[:10]
-    return f"{int(stamp[8:10])} {_MONTHS[int(stamp[5:7]) - 1]} {stamp[:4]}"
+    year, month, day = stamp[:4], int(stamp[5:7]) - 1, int(stamp[8:10])
+    if language == "pt":
+        return f"{day} de {_MESES[month]} de {year}"
+    return f"{day} {_MONTHS[month]} {year}" if language == "en" else stamp[:10]
 
 
 def _figure(value: float | None, form: str = ",") -> str:

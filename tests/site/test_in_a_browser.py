@@ -157,3 +157,12 @@ def test_axe_finds_no_violation_and_no_page_scrolls_sideways(page, full_site, sc
             if page.evaluate("document.documentElement.scrollWidth") > width:
                 found.append((path, "too wide"))
     assert found == []
+
+
+def test_exact_ids_and_the_reports_figures_fit_a_phone(page, full_site):
+    page.set_viewport_size({"width": 360, "height": 800})
+    for path in ("debates/solutions-1", "models", "models/a", "arena/report"):
+        page.goto((full_site.public / path / "index.html").as_uri())
+        tables = page.locator(".scroll:has(.ids, .findings)")
+        hidden = tables.evaluate_all("all => all.map(it => it.scrollWidth - it.clientWidth)")
+        assert set(hidden) == {0}, path

@@ -67,6 +67,15 @@ def test_an_html_export_is_one_file_that_needs_nothing_else(full_site, what):
     assert "Every prompt and raw answer Position" in page.text
 
 
+def test_an_exported_batch_links_to_each_debate_and_its_prompts(full_site):
+    page = Html(full_site.cli("export", "--batch", "batch-2", "--format", "html").stdout)
+    assert {"#arena-9", "#arena-10", "#arena-10-steps"} <= set(page.links())
+
+
+def test_a_portuguese_debate_is_dated_in_portuguese(full_site):
+    assert re.search(r"\d de \w+ de \d{4}", page_at(full_site, "debates/solutions-2").text)
+
+
 def test_only_a_private_export_holds_hidden_text_and_it_says_so(full_site):
     words = "export", "--debate-id", "solutions-4", "--format", "html"
     assert "Litter" not in full_site.cli(*words).stdout
@@ -83,7 +92,9 @@ def test_only_a_private_export_holds_hidden_text_and_it_says_so(full_site):
         ("debates/solutions-1/record", "Other attempts at this question"),
         ("debates/solutions-2", "Como foi feito"),
         ("debates/solutions-4", "An operator hid this debate"),
-        ("debates/solutions-5", "This debate is paused"),
+        ("debates/solutions-4", "solutions-4 Withheld"),
+        ("debates/solutions-4", "Withheld Project Prompt and raw answer"),
+        ("debates/solutions-5", "This debate is paused, and can be resumed. Name <script>"),
         ("debates/solutions-6", "This debate was stopped"),
         ("debates/arena-7", "Only 2 judges sat"),
         ("debates/arena-7", "These came after the verdict"),
@@ -100,6 +111,7 @@ def test_only_a_private_export_holds_hidden_text_and_it_says_so(full_site):
         ("solutions/scoreboard", "1 hidden, and left out"),
         ("solutions/scoreboard", "The solution in place B was named strongest"),
         ("arena/leaderboard", "too little evidence"),
+        ("arena/leaderboard", "side-adjusted rating takes out"),
         ("corrections", "Withheld because an operator hid it. Reason, at position"),
         ("methods/solutions/mechanism-v1", "Prompts in Portuguese"),
     ],
