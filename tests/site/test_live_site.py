@@ -188,6 +188,22 @@ def test_a_stream_resumes_after_the_last_event_that_arrived(site, provider):
     assert before + [each.id for each in after] == positions
 
 
+def test_an_episode_is_not_streamed_while_it_is_recorded_or_held(site, provider):
+    go_on = threading.Event()
+    provider.script("a", "turn", "Zebra early.")
+    provider.script("b", "turn", held("Zebra, at me@example.org.", go_on))
+    site.spawn("panel", "run", "--question", "Why?", "--panel", "a,b", "--host", "c", "--rounds", 1)
+    provider.wait_for("b", "turn")
+    told = []
+    with live(site) as client, connect_sse(client, "GET", "/api/v1/debates/panel-1/events") as sse:
+        for event in sse.iter_sse():
+            go_on.set()
+            told.append(event.data)
+            if "held for review" in event.data:
+                break
+    assert (len(told) > 8, "zebra" in str(told).lower()) == (True, False)
+
+
 def test_an_empty_home_has_a_whole_site(site):
     with live(site) as client:
         base = str(client.base_url)
