@@ -5,8 +5,16 @@ from contextlib import AbstractContextManager
 from .log import Log
 from .storage import Claimed
 
-__all__ = ["Claimed", "claim"]
+__all__ = ["Claimed", "claim", "is_claimed"]
 
 
 def claim(log: Log, debate_id: str) -> AbstractContextManager[None]:
     return log.storage.claim(debate_id)
+
+
+def is_claimed(log: Log, debate_id: str) -> bool:
+    try:
+        with claim(log, debate_id):
+            return False
+    except Claimed:
+        return True

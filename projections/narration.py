@@ -172,7 +172,8 @@ def _amended(event: Amendment, stream: str, debate: Debate | None, gate: Gate) -
             whole = "the whole debate" if debate else stream
             return f"{verb} {place if event.target else whole}"
         case Superseded():
-            return f"replaced {counted(len(event.texts), 'text')} of the issue"
+            issue = "its issue" if debate else stream
+            return f"replaced {counted(len(event.texts), 'text')} of {issue}"
         case _:
             assert isinstance(event, Redacted)
             copies = counted(sum(map(bool, event.erased.values())), "copy", "copies")

@@ -16,8 +16,7 @@ from ...domain.people import events as ev
 from ...domain.people.commons import PostedIssue
 from ...domain.people.featuring import PERIODS, to_feature
 from ...domain.people.queue import Today, waiting
-from ...log.claims import Claimed, claim
-from ...projections.history import load
+from ...log.claims import Claimed, is_claimed
 from ...projections.people.following import commons_at
 from ..home import Home
 from ..operations.people.acting import acting
@@ -27,11 +26,10 @@ from ..runner.progress import Run
 from ..runner.runner import Runner
 from .intake import WORKER, Begun, Outcome, take_issue, take_topic
 from .journal import Journal
-from .resumable import is_resumable
+from .resumable import Resumable
 
 POLL_S = 1.0
 _REST = 300 * SECOND  # before a job that could not start is tried again
-_LOOK_AGAIN = 30 * SECOND  # for debates whose process died, which leaves no entry
 _LOGGED_WAITS = (ev.Wait.DAY_LIMIT, ev.Wait.AUTHOR_LIMIT)
 
 
@@ -46,8 +44,7 @@ class Dispatcher:
         self._journal = journal
         self._running: set[str] = set()
         self._resting: dict[str, int] = {}
-        self._looked = 0, 0  # the log's size and the time
-        self._unfinished: list[str] = []
+        self._resumable = Resumable(home)
         self._short: set[str] = set()  # of money, and resting for that
         self._is_short = False  # an issue was, in this round, so none may pass it
         self._changed: anyio.Event | None = None
@@ -142,22 +139,9 @@ class Dispatcher:
         return [job for job in jobs if self._resting.get(job.name, 0) <= moment]
 
     def _resumptions(self, moment: int) -> Iterator[Job]:
-        log = self._home.log
-        if (size := log.size) != self._looked[0] or moment >= self._looked[1] + _LOOK_AGAIN:
-            due = (load(log, row.id) for row in self._home.index.rows() if row.has_work)
-            ours = commons_at(log).origins
-            self._unfinished = [
-                each.debate.id
-                for each in due
-                if is_resumable(each.debate, each.debate.id in ours, each.entries[-1].at, moment)
-            ]
-            self._looked = size, moment
-        for debate_id in self._unfinished:
-            with suppress(Claimed):
-                if debate_id not in self._running:
-                    with claim(log, debate_id):
-                        pass
-                    yield Job(debate_id)
+        for debate_id in self._resumable.at(moment):
+            if debate_id not in self._running and not is_claimed(self._home.log, debate_id):
+                yield Job(debate_id)
 
     def _topics(self, moment: int) -> Iterator[Job]:
         commons = commons_at(self._home.log)

@@ -37,11 +37,13 @@ def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
             rules.admit(entry)
     with findings.catching("procedure", size):
         rules.finish()
-    check_people(log, size, opened, findings)
+    unchecked = check_people(log, size, opened, findings)
     rows, imported, earlier = list[Row](), list[str](), _earlier(log, size)
     for entries in streams_between(log, 0, size):
         with findings.catching("procedure", entries[-1].position):
-            if debate := _Stream(rules.shared, opened, earlier, findings).replay(entries):
+            if debate := _Stream(rules.shared, unchecked, opened, earlier, findings).replay(
+                entries
+            ):
                 rows.append(row_of(debate, entries))
                 imported += [debate.id] * debate.started.is_imported
     for what, ids in {
@@ -59,9 +61,15 @@ def check_procedure(log: Log, size: int, findings: Findings) -> list[Row]:
 
 class _Stream:
     def __init__(
-        self, shared: set[TextId], opened: Opened, earlier: Earlier, findings: Findings
+        self,
+        shared: set[TextId],
+        unchecked: set[int],
+        opened: Opened,
+        earlier: Earlier,
+        findings: Findings,
     ) -> None:
         self._shared = shared
+        self._unchecked = unchecked
         self._opened = opened
         self._earlier = earlier
         self._findings = findings
@@ -80,7 +88,7 @@ class _Stream:
 
     def _check(self, entry: Entry) -> bool:
         """False if a withheld text kept the entry from being replayed."""
-        whole = True
+        whole = entry.position not in self._unchecked
         if not is_debate(entry.stream):
             check_outside_debates(entry)
         else:

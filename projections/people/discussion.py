@@ -32,6 +32,7 @@ class Candidate(Struct, frozen=True):
     by: str | None
     is_ai: bool
     anchor: str
+    author: str | None = None  # unless it is a model's
 
 
 def discussion_of(commons: Commons, name: str, debate: Debate | None, gate: Gate) -> Discussion:
@@ -56,4 +57,5 @@ def candidates_of(discussion: Discussion, record: Record | None) -> Iterator[Can
             by = record.name(each.model)
             yield Candidate(each.model, each.title, by, True, f"solution-{each.model}")
     for post in (post for post in discussion.posts if post.kind == "solution"):
-        yield Candidate(post.id, post.title, post.author.name, post.author.is_ai, post.id)
+        author = post.author
+        yield Candidate(post.id, post.title, author.name, author.is_ai, post.id, author.id)

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from onrecord import api
+from support.forgery import check_named
 from support.provider import error, wait_until
 
 MINUTE, DAY = 60, 86_400
@@ -177,7 +178,12 @@ def test_an_edit_leaves_only_a_fingerprint_of_what_the_models_read(clock, town):
     assert [(each["what"], each["reason"]) for each in record["withheld"]] == [
         ("summary", "edited")
     ]
-    assert town.discussion("solutions-1").issue.edited_after_start
+    assert b"edited the issue after this debate began" in published
+    at_home, as_a_stranger = (
+        check_named(audit, "procedure")["withheld"]
+        for audit in (town.site.json("verify"), town.site.audit_site())
+    )
+    assert at_home == 0 < as_a_stranger
     with pytest.raises(api.Refused, match="Only an issue's author"):
         api.edit_issue(town.home, town.person("bob"), "issue-1", api.Issue("Mine now"))
 
@@ -282,5 +288,18 @@ def test_a_blocked_debate_is_tried_again_after_an_hour(clock, town):
     assert town.debates() == {"solutions-1": "paused"}
     assert api.get_operations(town.home).routes[0].site_failures == 1
     clock.tick(MINUTE)
+    town.work()
+    assert town.debates() == {"solutions-1": "finished"}
+
+
+def test_a_debate_that_met_the_daily_budget_goes_on_the_next_day(clock, town):
+    # Dearer than a whole day, so it starts on an untouched one.
+    town.open("[limits]\ndaily_budget_usd = 0.01").post(town.person("ana"))
+    clock.tick(10 * MINUTE)
+    for _ in range(2):
+        town.work()
+        assert town.site.record()["pause"]["reason"] == "daily_budget"
+    assert "debate.resumed.v1" not in str(town.site.json("log"))
+    clock.tick(DAY)
     town.work()
     assert town.debates() == {"solutions-1": "finished"}
