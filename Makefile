@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench faults
 
 demo: .venv/.local
 	@$(BIN)/onrecord demo $(ARGS)
@@ -12,10 +12,20 @@ test: .venv/.test
 	@# Alone, since a model slows sharply when it shares its cores.
 	$(BIN)/pytest -m real_model
 
-bench: .venv/.test .venv/.bench
+bench: .venv/.test .venv/.bench .peers/bin/inspect
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/calls.py
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/scale.py
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/wall_time.py
 	$(BIN)/python tests/benchmarks/ratings.py
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/site_speed.py
+
+# Apart, so that the peer's packages change nothing of ours.
+.peers/bin/inspect:
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install --quiet inspect-ai==0.3.298 openai==3.76.1
+
+faults: .venv/.test
+	PYTHONPATH=tests $(BIN)/python -m support.faults $(SEED)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

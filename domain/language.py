@@ -7,6 +7,7 @@ take English with Portuguese place names for Portuguese.
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from typing import Literal
 
 from .language_words import LOANWORDS, SPELLINGS, WORDS
@@ -72,6 +73,7 @@ def _weight(word: str) -> int:
     return max(1, len(word) // 3) if word[0] > _LAST_LATIN else 1
 
 
+@lru_cache(20_000)
 def _evidence(word: str) -> tuple[frozenset[str], int]:
     """The languages that the word could be in, and how much that says."""
     if word[0] > _LAST_LATIN:

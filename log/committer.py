@@ -1,5 +1,6 @@
 """Appends from async code. Those that wait at the same moment share one commit."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
@@ -18,6 +19,13 @@ class Committer:
         self._log = log
         self._waiting: list[_Job] = []
         self._turn = anyio.Lock()
+        self._polled = -math.inf
+
+    async def poll(self, every_s: float) -> None:
+        """Learns what other processes have appended. Any number of callers share one query."""
+        if anyio.current_time() >= self._polled + every_s:
+            self._polled = anyio.current_time()
+            await anyio.to_thread.run_sync(self._log.versions.refresh)
 
     async def run(self, job: Callable[[Transaction], T]) -> T:
         """Run `job` under the write lock, and return once its appends are durable.

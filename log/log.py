@@ -19,6 +19,7 @@ from .checkpoints import Seals
 from .recorder import EventRow, StoredText, Tables, TextRow
 from .sqlite.storage import SqliteStorage
 from .storage import Claimed, Storage
+from .versions import Versions
 
 PAGE = 1_000
 _ERASURE_POLL_S = 0.1
@@ -38,6 +39,8 @@ class Log:
         self._tables = Tables(self.storage)
         self._application = LogApplication(self._recorder)
         self.seals = Seals(self.storage)
+        self.versions = Versions(self._tables)
+        self._last_written: Entry | None = None
         self._refuse_newer_format()
         if self.is_erasure_pending:  # a crash or a reader left it so
             self.finish_erasure(0)
@@ -55,6 +58,10 @@ class Log:
 
     def version(self, stream: str) -> int:
         return self._tables.version(stream)
+
+    def head(self) -> Entry | None:
+        size, ours = self.versions.refresh(), self._last_written
+        return ours if ours and ours.position == size else self.entry(size)
 
     def pages(
         self, after: int = 0, up_to: int | None = None, topics: Sequence[str] = ()
@@ -112,6 +119,7 @@ class Log:
                     texts=[(t.text.id, at, t.salt, t.body) for at in texts for t in texts[at]],
                     erased=[text for redaction in redactions for text in redaction.erased],
                 )
+                self._last_written = entries[-1]
 
     @contextmanager
     def rehearsal(self) -> Generator["Transaction"]:
@@ -183,11 +191,12 @@ class Transaction:
         self.entries: list[Entry] = []
         self.texts: dict[int, Sequence[NewText]] = {}
         self._versions: dict[str, int] = {}
-        self._head = log.entry(log.size)
+        self._head = log.head()
 
     def stream(self, name: str, after: int = 0) -> list[Entry]:
         pending = [each for each in self.entries if each.stream == name and each.version > after]
-        return self.log.stream(name, after) + pending
+        is_behind = not after or self.log.versions.of(name) > after
+        return self.log.stream(name, after) + pending if is_behind else pending
 
     def last(self, *types: type[Event]) -> Entry | None:
         pending = (each for each in reversed(self.entries) if isinstance(each.event, types))
@@ -217,7 +226,7 @@ class Transaction:
         entry = Entry(
             position=previous.position + 1 if previous else 1,
             stream=stream,
-            version=(self._versions.get(stream) or self.log.version(stream)) + 1,
+            version=(self._versions.get(stream) or self.log.versions.of(stream)) + 1,
             at=self.now(),
             event=event,
             texts=tuple(new.text for new in texts),

@@ -29,12 +29,13 @@ class Frontier:
         return b"".join(self._roots)
 
     def extend(self, leaves: bytes) -> "Frontier":
-        for node in each_hash(leaves):
-            merged = self.size
+        roots = self._roots
+        for merged, at in enumerate(range(0, len(leaves), HASH_BYTES), self.size):
+            node = leaves[at : at + HASH_BYTES]
             while merged & 1:
-                node, merged = node_hash(self._roots.pop(), node), merged >> 1
-            self._roots.append(node)
-            self.size += 1
+                node, merged = sha256(b"\x01" + roots.pop() + node).digest(), merged >> 1
+            roots.append(node)
+        self.size += -(-len(leaves) // HASH_BYTES)
         return self
 
     @property

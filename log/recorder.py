@@ -1,7 +1,8 @@
 """The queries on the log's tables that eventsourcing's recorders lack."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from msgspec import Struct
 
@@ -31,6 +32,12 @@ class EventRow(NamedTuple):
     state: bytes
 
 
+# Not `_make`, which runs Python for each of what may be millions of rows.
+_new_tuple = cast(Any, tuple).__new__
+_text_row: Callable[[Any], TextRow] = partial(_new_tuple, TextRow)
+_event_row: Callable[[Any], EventRow] = partial(_new_tuple, EventRow)
+
+
 def beside_events(texts: Sequence[Sequence[object]], erased: Sequence[TextId]) -> list[Statement]:
     """What is written in the same transaction as the events."""
     return [
@@ -54,6 +61,13 @@ class Tables:
         query = "SELECT max(originator_version) FROM stored_events WHERE originator_id = ?"
         return self._rows(query, stream)[0][0] or 0
 
+    def versions_after(self, position: int, most: int) -> Sequence[Any]:
+        query = (
+            f"SELECT {self._position}, originator_id, originator_version FROM stored_events "
+            f"WHERE {self._position} > ? ORDER BY 1 LIMIT {most}"
+        )
+        return self._rows(query, position)
+
     def text(self, text: TextId) -> StoredText | None:
         rows = self._rows(
             f"SELECT position, originator_id, {self._words} FROM texts "
@@ -65,14 +79,15 @@ class Tables:
     def texts(self, texts: Sequence[TextId]) -> list[TextRow]:
         among, value = self._storage.one_of("id", texts)
         rows = self._rows(f"SELECT id, position, {self._words} FROM texts WHERE {among}", value)
-        return list(map(TextRow._make, rows))
+        return list(map(_text_row, rows))
 
     def every_text(self) -> Iterator[TextRow]:
+        """In the order of writing."""
         query = (
-            f"SELECT number, id, position, {self._words} FROM texts "
-            "WHERE number > ? ORDER BY number LIMIT 100"
+            f"SELECT id, position, {self._words}, number FROM texts "
+            "WHERE number > ? ORDER BY number LIMIT 200"
         )
-        return (TextRow._make(row[1:]) for row in self._paged(query, -(2**63)))
+        return (_text_row(row[:4]) for row in self._paged(query, -(2**63), key=4))
 
     def count_texts(self, up_to: int) -> int:
         return self._rows("SELECT count(*) FROM texts WHERE position <= ?", up_to)[0][0]
@@ -82,7 +97,7 @@ class Tables:
             f"SELECT {self._position}, originator_id, originator_version, topic, {self._state} "
             f"FROM stored_events WHERE {self._position} > ? ORDER BY 1 LIMIT 1000"
         )
-        return map(EventRow._make, self._paged(query, after))
+        return map(_event_row, self._paged(query, after))
 
     def last_position_of(self, topic: str) -> int:
         query = f"SELECT max({self._position}) FROM stored_events WHERE topic = ?"
@@ -95,8 +110,8 @@ class Tables:
         upsert = "INSERT INTO cleared VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET position = ?"
         self._storage.write((upsert, [(position, position)]))
 
-    def _paged(self, query: str, after: int) -> Iterator[Any]:
+    def _paged(self, query: str, after: int, key: int = 0) -> Iterator[Any]:
         """A short read for each page, since a long one would hold up an erasure."""
         while page := self._rows(query, after):
             yield from page
-            after = page[-1][0]
+            after = page[-1][key]

@@ -61,7 +61,8 @@ class Slots:
         async with AsyncExitStack() as held:
             for limiter in self._limiters:
                 await held.enter_async_context(limiter)
-            await anyio.sleep_until(self._not_before)
+            if self._not_before > anyio.current_time():
+                await anyio.sleep_until(self._not_before)
             held.pop_all()
 
     async def __aexit__(self, *_: object) -> None:

@@ -74,8 +74,11 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
 @click.option("--site", metavar="DIR|URL", help="Audit a published site, and no home.")
 @click.option("--key", metavar="KEY", help="The verifier key, or a file that holds it.")
 @click.option("--since", type=user_file, help="A checkpoint that you kept earlier.")
+@click.option("--no-replay", is_flag=True, help="Only a home's signatures, tree and texts.")
 @json_option
-def verify(site: str | None, key: str | None, since: Path | None, as_json: bool) -> None:
+def verify(
+    site: str | None, key: str | None, since: Path | None, no_replay: bool, as_json: bool
+) -> None:
     """Audit this home, or a published site."""
     from ...adapters.user_files import read_text
     from ...log.checkpoints import NOTE_BYTES
@@ -84,7 +87,9 @@ def verify(site: str | None, key: str | None, since: Path | None, as_json: bool)
         key = read_text(Path(key), NOTE_BYTES)
     earlier = read_text(since, NOTE_BYTES) if since else None
     if site is None:
-        audit = api.verify(open_home(), key=key, since=earlier)
+        audit = api.verify(open_home(), key=key, since=earlier, replay=not no_replay)
+    elif no_replay:
+        raise click.UsageError("--no-replay is for a home, and not for --site.")
     elif key is None:
         raise click.UsageError("--site needs --key. Get it from the operator, not from the site.")
     else:

@@ -17,8 +17,10 @@ from ...projections.audit.report import Audit, Findings
 from ..home import Home
 
 
-def verify(home: Home, *, key: str | None = None, since: str | None = None) -> Audit:
-    """`since` is the text of a checkpoint that was kept earlier."""
+def verify(
+    home: Home, *, key: str | None = None, since: str | None = None, replay: bool = True
+) -> Audit:
+    """`since` is the text of an earlier checkpoint. Without `replay`, only integrity is checked."""
     log, findings, trusted = home.log, Findings(), None if key is None else _key(key)
     if home.key_file.exists():
         trusted = trusted or read_key(home.key_file).verifier
@@ -30,7 +32,9 @@ def verify(home: Home, *, key: str | None = None, since: str | None = None) -> A
         findings.notes.append(f"No redaction reaches the old {home.moved_file}. Delete it.")
     if log.is_erasure_pending:
         findings.notes.append("An erasure is pending: something has the database open.")
-    return audit_home(log, home.index, trusted, home.sealer.last_signed(), _since(since), findings)
+    return audit_home(
+        log, home.index, trusted, home.sealer.last_signed(), _since(since), findings, replays=replay
+    )
 
 
 def verify_site(site: str | PathLike[str], key: str, *, since: str | None = None) -> Audit:

@@ -19,7 +19,7 @@ from ...domain.inquiries import SECOND
 from ...domain.models import Model
 from ...domain.money import likely_cost, most_cost, priced, search_allowance
 from ...domain.parameters import sampling_for, with_temperature_refusal
-from ...domain.procedure import Ask, due
+from ...domain.procedure import Ask
 from ...domain.prompts import Templates, escaped, spell_out
 from ...domain.replies import Reply
 from ...domain.texts import Draft, Words
@@ -43,10 +43,11 @@ class Asker(Struct, frozen=True, kw_only=True):
     async def ask(self, ask: Ask) -> None:
         """It may return without asking. The driver then tries again, if the ask is still due."""
         model, route = self.seats[ask.question.model]
-        await anyio.sleep(max(0, min(ask.not_before - now(), self.max_wait)) / SECOND)
+        if (wait := min(ask.not_before - now(), self.max_wait)) > 0:
+            await anyio.sleep(wait / SECOND)
         async with route.slots:
             draft, known = self.drafts.new(), self.follower.debate
-            if ask not in due(known):
+            if ask not in self.follower.due(known):
                 return
             asked, request = self._compose(ask, model, route, draft)
             most = most_cost(model, len(request.prompt.encode()), request.max_tokens)
@@ -77,7 +78,7 @@ class Asker(Struct, frozen=True, kw_only=True):
 
         def decide(latest: Debate, transaction: Transaction) -> list[tuple[Event, Draft | None]]:
             # A correction may have changed the prompt since it was composed.
-            if latest.corrections != known.corrections or ask not in due(latest):
+            if latest.corrections != known.corrections or ask not in self.follower.due(latest):
                 return []
             if self.purse.could_overrun(transaction, most):
                 outcome.append(None)

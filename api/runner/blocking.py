@@ -53,7 +53,7 @@ def run_blocking(
     except KeyboardInterrupt:
         raise Interrupted(runner.runs) from None
     except ExceptionGroup as group:
-        raise _first(cast(Any, group)) from None
+        raise first_of(cast(Any, group)) from None
     finally:
         _sign_last(home, runner)
 
@@ -90,7 +90,7 @@ def _sign_last(home: Home, runner: Runner) -> None:
         runner.tell(Notice(f"The latest events are not signed. {error}"))
 
 
-def _first(error: Any) -> Exception:
+def first_of(error: Any) -> Exception:
     """A full disk fails every step at once, and one message is enough."""
     while hasattr(error, "exceptions"):
         error = error.exceptions[0]

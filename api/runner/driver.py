@@ -11,7 +11,7 @@ from ...domain.events import Event, Paused
 from ...domain.format import Decision
 from ...domain.links import CheckLink
 from ...domain.observations import Look
-from ...domain.procedure import Ask, Step, due
+from ...domain.procedure import Ask, Step
 from ...domain.texts import Draft
 from ...log.log import Transaction
 from .asker import Asker
@@ -41,7 +41,7 @@ class Driver:
 
     async def _advance(self, tasks: TaskGroup) -> None:
         self._changed = anyio.Event()
-        for step in due(self._follower.debate):
+        for step in self._follower.due():
             if isinstance(step, Decision | Paused):
                 await self._follower.append_within(self._decide)
                 return
@@ -51,7 +51,7 @@ class Driver:
         with anyio.move_on_after(_POLL_S):
             await self._changed.wait()
             return
-        await self._follower.catch_up()
+        await self._follower.catch_up(_POLL_S)
 
     async def _take(self, step: Ask | CheckLink | Look) -> None:
         match step:
@@ -65,7 +65,10 @@ class Driver:
         self._changed.set()
 
     def _decide(self, debate: Debate, transaction: Transaction) -> Iterator[tuple[Event, Draft]]:
-        step = next((each for each in due(debate) if isinstance(each, Decision | Paused)), None)
+        step = next(
+            (each for each in self._follower.due(debate) if isinstance(each, Decision | Paused)),
+            None,
+        )
         asker, draft = self._asker, self._asker.drafts.new()
         if isinstance(step, Paused):
             yield step, draft
@@ -79,5 +82,5 @@ class Driver:
 
     def _is_over(self, debate: Debate) -> bool:
         """A stop abandons the open asks. A pause waits for them."""
-        goes_on = debate.open_questions or any(map(self._can_take, due(debate)))
+        goes_on = debate.open_questions or any(map(self._can_take, self._follower.due(debate)))
         return debate.status is Status.STOPPED or not goes_on

@@ -6,7 +6,7 @@ import anyio.to_thread
 
 from ...domain.debate import Debate
 from ...domain.events import Entry, Event
-from ...domain.procedure import evolve, fold
+from ...domain.procedure import Step, due, evolve, fold
 from ...domain.texts import Draft
 from ...log.committer import Committer
 from ...log.log import Log, Transaction
@@ -26,6 +26,7 @@ class Follower:
         self._log = log
         self._committer = committer
         self._on_entry = on_entry
+        self._due: tuple[Debate | None, list[Step]] = None, []
 
     async def append(self, decide: Callable[[Debate], Events]) -> bool:
         """Append what `decide` makes of the very latest state. False if that was nothing."""
@@ -44,9 +45,24 @@ class Follower:
         self._absorb(missed + appended)
         return bool(appended)
 
-    async def catch_up(self) -> None:
+    def due(self, debate: Debate | None = None) -> list[Step]:
+        """Worked out once for each state, since every step asks."""
+        debate = debate or self.debate
+        known, steps = self._due
+        if known is not debate:
+            self._due = debate, (steps := due(debate))
+        return steps
+
+    async def catch_up(self, every_s: float) -> None:
+        await self._committer.poll(every_s)
         known = self.debate
-        self._absorb(await anyio.to_thread.run_sync(self._log.stream, known.id, known.version))
+        seen = self._log.versions.last_seen(known.id)
+        if seen is None or seen > known.version:
+            self._absorb(await anyio.to_thread.run_sync(self._missed, known))
+
+    def _missed(self, known: Debate) -> list[Entry]:
+        is_behind = self._log.versions.of(known.id) > known.version
+        return self._log.stream(known.id, known.version) if is_behind else []
 
     def _absorb(self, entries: list[Entry]) -> None:
         for entry in entries:

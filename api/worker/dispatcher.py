@@ -17,11 +17,12 @@ from ...domain.people.commons import PostedIssue
 from ...domain.people.featuring import PERIODS, to_feature
 from ...domain.people.queue import Today, waiting
 from ...log.claims import Claimed, is_claimed
+from ...log.storage import StorageFailed
 from ...projections.people.following import commons_at
 from ..home import Home
 from ..operations.people.acting import acting
 from ..operations.resume import resume_within
-from ..runner.blocking import run_blocking
+from ..runner.blocking import first_of, run_blocking
 from ..runner.progress import Run
 from ..runner.runner import Runner
 from .intake import WORKER, Begun, Outcome, take_issue, take_topic
@@ -30,6 +31,7 @@ from .resumable import Resumable
 
 POLL_S = 1.0
 _REST = 300 * SECOND  # before a job that could not start is tried again
+_BREATH = 5 * SECOND  # the same, where the fault was not the job's
 _LOGGED_WAITS = (ev.Wait.DAY_LIMIT, ev.Wait.AUTHOR_LIMIT)
 
 
@@ -107,6 +109,7 @@ class Dispatcher:
     async def _see_through(
         self, runner: Runner, debate_id: str, work: Callable[[], Awaitable[Run]]
     ) -> None:
+        rest = _BREATH
         try:
             self._journal.ran(await work())
             self._journal.recovered(debate_id)
@@ -114,20 +117,21 @@ class Dispatcher:
             pass  # another worker was quicker
         except Exception as error:
             self._journal.failed(debate_id, error)
+            rest = _BREATH if isinstance(first_of(error), StorageFailed | Claimed) else _REST
         finally:
             runner.release(debate_id)
             self._running.discard(debate_id)
         # What it did not spend may cover a debate that waits for the budget.
         while self._short:
             self._resting.pop(self._short.pop(), None)
-        self._rest(debate_id)
+        self._rest(debate_id, rest)
         assert self._changed
         self._changed.set()
 
-    def _rest(self, name: str) -> None:
+    def _rest(self, name: str, rest: int = _REST) -> None:
         moment = self._now()
         self._resting = {each: until for each, until in self._resting.items() if until > moment}
-        self._resting[name] = min(moment + _REST, (moment // DAY + 1) * DAY)
+        self._resting[name] = min(moment + rest, (moment // DAY + 1) * DAY)
 
     def _now(self) -> int:
         """As the log would stamp it, since the rules judge a start by that."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ...log.log import now
 from ...projections.words import timestamp
+from ..runner.blocking import first_of
 from ..runner.progress import Notice, Progress, Run
 
 Line = dict[str, object]
@@ -28,7 +29,8 @@ class Journal:
 
     def failed(self, job: str, error: Exception) -> None:
         """Once for each problem, however often the job is tried."""
-        problem = f"{type(error).__name__}: {error}"
+        cause = first_of(error)
+        problem = f"{type(cause).__name__}: {cause}"
         if self._problems.get(job) != problem:
             self._problems[job] = problem
             self.tell("job.failed", "error", job=job, why=problem)

@@ -38,11 +38,8 @@ def is_over_cap(debate: SolutionsDebate, read: Read) -> bool:
 def broken_rules(debate: SolutionsDebate, read: Reading | None) -> list[Rule]:
     if not isinstance(read, Read):
         return []
-    broken = {
-        Rule.LANGUAGE: debate.started.language == "pt" and is_in_other_language(debate, read),
-        Rule.CAP: is_over_cap(debate, read),
-    }
-    return [rule for rule, is_broken in broken.items() if is_broken]
+    is_foreign = debate.started.language == "pt" and is_in_other_language(debate, read)
+    return [Rule.LANGUAGE] * is_foreign + [Rule.CAP] * is_over_cap(debate, read)
 
 
 def with_second(debate: SolutionsDebate, first: Question) -> list[Question]:

@@ -1,9 +1,11 @@
 """A SQLite file, set up for durable commits and for erasure."""
 
 import sqlite3
+import threading
 from collections.abc import Generator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from eventsourcing.persistence import PersistenceError
@@ -35,7 +37,9 @@ class Database(SQLiteDatastore):
         uri = "file:" + quote(bytes(path.absolute()))
         super().__init__(uri, originator_id_type="text")
         self.pool = _Pool(db_name=uri, lock_timeout=_LOCK_TIMEOUT_S, max_overflow=100)
-        self._path = path
+        self._path, self._uri = path, uri
+        self._readers: list[sqlite3.Connection] = []
+        self._readers_lock = threading.Lock()
         self._remedy = remedy
 
     @contextmanager
@@ -71,7 +75,26 @@ class Database(SQLiteDatastore):
         except (PersistenceError, sqlite3.Error) as error:
             raise StorageFailed(f"{self._path}: {error}. {self._remedy}") from error
 
-    def rows(self, query: str, *parameters: object) -> list[sqlite3.Row]:
-        with self.transaction(commit=False) as cursor:
-            cursor.execute(query, parameters)
-            return cursor.fetchall()
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        """Straight from the driver: the library's wrappers cost more than a small query does."""
+        try:
+            with self._readers_lock:
+                reader = self._readers.pop() if self._readers else self._connect_reader()
+            try:
+                return reader.execute(query, parameters).fetchall()
+            finally:
+                self._readers.append(reader)
+        except sqlite3.Error:
+            with self._named_errors():
+                raise
+
+    def close(self) -> None:
+        with suppress(AttributeError):  # the library also calls this on one that failed to open
+            while self._readers:
+                self._readers.pop().close()
+        super().close()
+
+    def _connect_reader(self) -> sqlite3.Connection:
+        return sqlite3.connect(
+            self._uri, _LOCK_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
+        )

@@ -5,14 +5,14 @@ from itertools import islice, zip_longest
 
 import msgspec
 
+from ...domain import codec
+from ...domain.amendments import Redacted
 from ...domain.errors import Refused
-from ...domain.events import Entry, tag_of
-from ...domain.replay import Breach, require
+from ...domain.replay import Breach
 from ...log.checkpoints import Checkpoint, Seal
 from ...log.log import Log
 from ...log.merkle import HASH_BYTES, Frontier, leaf_hash
 from ...log.notes import BadNote, Verifier
-from ...log.recorder import EventRow
 from ...log.sealer import adopted_keys
 from ..index import Index
 from ..row import Row
@@ -22,7 +22,7 @@ from .procedure import check_procedure
 from .report import Audit, Findings
 from .texts import StoredTexts
 
-_BATCH = 100
+_TAGS = dict(zip(codec.CLASSES, codec.TYPES, strict=True))
 
 
 def audit_home(
@@ -32,6 +32,8 @@ def audit_home(
     last_signed: Checkpoint | None,
     since: Checkpoint | None,
     findings: Findings,
+    *,
+    replays: bool = True,
 ) -> Audit:
     """`last_signed` is the home's own memory of what it signed, from outside the database."""
     seals = list(log.seals)  # before the events, so that a running debate cannot outpace them
@@ -40,6 +42,7 @@ def audit_home(
     for row in log.stored():
         leaves += leaf_hash(row.state)
     found, size = bytes(leaves), len(leaves) // HASH_BYTES
+    del leaves
     _check_tree(found, seals, last_signed, findings)
     if findings.passed("tree"):
         _check_events(log, size, findings)
@@ -48,6 +51,7 @@ def audit_home(
         tree.check_since(since, found, [*keys, *([key] if key else [])], findings)
     if findings.passed("tree", "texts"):
         tree.note_key_changes(log, size, findings)
+    if replays and findings.passed("tree", "texts"):
         rows = check_procedure(log, size, findings)
         if findings.passed("procedure"):
             _check_index(index, rows, size, findings)
@@ -56,8 +60,10 @@ def audit_home(
             f"Nothing signs the last {counted(size - signed, 'event')} yet, from position "
             f"{signed + 1}. A running or killed command leaves such a tail."
         )
+    if not replays:
+        findings.notes.append("Only integrity was checked. Nothing was replayed.")
     used = key or next(reversed(keys), None)
-    return findings.report(used and str(used), signed, since=since is not None)
+    return findings.report(used and str(used), signed, since=since is not None, replays=replays)
 
 
 def _check_tree(
@@ -95,23 +101,18 @@ def _check_tree(
 
 
 def _check_events(log: Log, size: int, findings: Findings) -> None:
-    sequence, texts, rows = tree.Sequence(), StoredTexts(log, findings), log.stored()
-    for start in range(0, size, _BATCH):
-        entries: list[Entry] = []
-        for position, row in enumerate(islice(rows, min(_BATCH, size - start)), start + 1):
-            try:
-                entries.append(_filed_rightly(row, sequence.admit(row.state)))
-            except Breach as breach:
-                findings.fault("tree", str(breach), position)
-                return
-        texts.check(entries)
+    sequence, texts = tree.Sequence(), StoredTexts(log, findings)
+    for position, row in enumerate(islice(log.stored(), size), 1):
+        try:
+            entry = sequence.admit(row.state)
+            if row[:4] != (entry.position, entry.stream, entry.version, _TAGS[type(entry.event)]):
+                raise Breach("the database files the event under another place or type")
+        except Breach as breach:
+            findings.fault("tree", str(breach), position)
+            return
+        if entry.texts or isinstance(entry.event, Redacted):
+            texts.check(entry)
     texts.finish(size)
-
-
-def _filed_rightly(row: EventRow, entry: Entry) -> Entry:
-    columns = entry.position, entry.stream, entry.version, tag_of(type(entry.event))
-    require(row[:4] == columns, "the database files the event under another place or type")
-    return entry
 
 
 def _check_signatures(

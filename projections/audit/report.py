@@ -83,8 +83,9 @@ class Findings:
             problem = f"it is malformed ({type(error).__name__}: {str(error)[:200]})"
             self.fault(check, problem, position, file)
 
-    def report(self, key: str | None, size: int, *, since: bool) -> Audit:
-        checks = [self._check(name) for name in _ORDER if since or name != "since"]
+    def report(self, key: str | None, size: int, *, since: bool, replays: bool = True) -> Audit:
+        wanted = {"since": since, "procedure": replays, "projections": replays}
+        checks = [self._check(name) for name in _ORDER if wanted.get(name, True)]
         ok = all(check.result == "passed" for check in checks)
         return Audit(ok=ok, key=key, size=size, checks=checks, notes=self.notes)
 

@@ -1,7 +1,5 @@
 """Checks texts against their commitments."""
 
-from collections.abc import Sequence
-
 from ...domain.amendments import Redacted
 from ...domain.events import Entry
 from ...domain.texts import SALT_BYTES, TextId, commitment
@@ -22,27 +20,33 @@ class StoredTexts:
         self._findings = findings
         self._absent: dict[TextId, int] = {}
         self._erased: dict[TextId, int] = {}
-        self._rows = 0
+        self._rows = self._matched = 0
+        self._in_order = log.every_text()
+        self._next = next(self._in_order, None)
 
-    def check(self, entries: Sequence[Entry]) -> None:
-        rows = self._log.texts([text.id for entry in entries for text in entry.texts])
-        for entry in entries:
-            if isinstance(entry.event, Redacted):
-                self._erased |= dict.fromkeys(entry.event.erased, entry.position)
-            for text in entry.texts:
-                row = rows.pop(text.id, None)
-                self._rows += row is not None
-                if row is None or row.position != entry.position:
-                    self._fault(text.id, "was removed", entry.position)
-                elif row.body is None and row.salt is None:
-                    self._absent[text.id] = entry.position
-                elif row.body is not None and matches(text.id, row.salt, row.body):
-                    self._findings.checked["texts"] += 1
-                else:
-                    self._fault(text.id, "was changed", entry.position)
+    def check(self, entry: Entry) -> None:
+        if isinstance(entry.event, Redacted):
+            self._erased |= dict.fromkeys(entry.event.erased, entry.position)
+        for text in entry.texts:
+            row = self._next
+            # Texts are stored in the order of their events, unless someone has been at them.
+            if row and row.id == text.id:
+                self._next = next(self._in_order, None)
+            else:
+                row = self._log.texts([text.id]).get(text.id)
+            self._rows += row is not None
+            if row is None or row.position != entry.position:
+                self._fault(text.id, "was removed", entry.position)
+            elif row.body is not None and matches(text.id, row.salt, row.body):
+                self._matched += 1
+            elif row.body is None and row.salt is None:
+                self._absent[text.id] = entry.position
+            else:
+                self._fault(text.id, "was changed", entry.position)
 
     def finish(self, size: int) -> None:
         self._findings.begin("texts")
+        self._findings.checked["texts"] += self._matched
         # A redaction may have come while the audit ran.
         since = (entry.event for entry in self._log.entries(size, of=[Redacted]))
         lately = {text for event in since if isinstance(event, Redacted) for text in event.erased}

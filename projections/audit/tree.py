@@ -1,14 +1,13 @@
 """Checks events against what was signed, and says where and how they differ."""
 
 import json
-from collections import Counter
 from collections.abc import Collection, Mapping
 
 import msgspec
 
 from ...domain import codec
 from ...domain.events import Entry, KeyAdopted
-from ...domain.replay import Breach, require
+from ...domain.replay import Breach
 from ...log.checkpoints import Checkpoint
 from ...log.log import Log
 from ...log.merkle import HASH_BYTES, each_hash, root_of
@@ -35,7 +34,7 @@ class Sequence:
     """Decodes events in order, and checks that each says where it stands."""
 
     def __init__(self) -> None:
-        self._versions: Counter[str] = Counter()
+        self._versions: dict[str, int] = {}
         self._position = self._at = 0
 
     def admit(self, stored: bytes) -> Entry:
@@ -43,12 +42,17 @@ class Sequence:
             entry = codec.decode(stored)
         except (msgspec.DecodeError, UnicodeError, TypeError) as error:
             raise Breach(f"the event is damaged, or from a newer onrecord ({error})") from None
-        require(codec.encode(entry) == stored or is_unambiguous(stored), "it holds a key twice")
         self._position += 1
-        self._versions[entry.stream] += 1
-        require(entry.position == self._position, f"the event says that it is {entry.position}")
-        require(entry.version == self._versions[entry.stream], f"{entry.stream} has a gap here")
-        require(entry.at >= self._at, "the event is dated before the one that it follows")
+        version = self._versions[entry.stream] = self._versions.get(entry.stream, 0) + 1
+        # Not `require`, whose messages would be worded for each of millions of events.
+        if codec.encode(entry) != stored and not is_unambiguous(stored):
+            raise Breach("it holds a key twice")
+        if entry.position != self._position:
+            raise Breach(f"the event says that it is {entry.position}")
+        if entry.version != version:
+            raise Breach(f"{entry.stream} has a gap here")
+        if entry.at < self._at:
+            raise Breach("the event is dated before the one that it follows")
         self._at = entry.at
         return entry
 

@@ -1,10 +1,7 @@
 """The site at 1,000 and 10,000 debates. Run it with `make bench`. It needs 2 GB of disk."""
 
-import json
 import multiprocessing
 import os
-import re
-import secrets
 import socket
 import statistics
 import sys
@@ -16,51 +13,18 @@ import httpx
 import uvicorn
 from litestar import Litestar, get
 
-from onrecord.domain.texts import SALT_BYTES, commitment
-from onrecord.log.recorder import EventRow, TextRow
+from support.growing import grow
 from support.provider import Provider
 from support.site import KEY, Site
 
 LARGE = int(sys.argv[1]) if sys.argv[1:] else 10_000
 PAGES, ROUNDS, CONNECTIONS = 100, 7, 16
-TEXT_ID = re.compile(rb"[0-9a-f]{64}")
 
 
 def grown(folder, provider, debates):
-    """One real debate, then copies of it with fresh salts."""
     site = Site(folder, provider).configure("abc")
     site.debate()
-    with site.home() as home:
-        log = home.log
-        rows = [row for row in log.stored() if row.stream == "solutions-1"]
-        texts = [text for text in log.every_text() if text.position in {r.position for r in rows}]
-        for first in range(2, debates + 1, 100):
-            events, copies, size = [], [], log.size
-            for number in range(first, min(first + 100, debates + 1)):
-                copy(rows, texts, number, size + len(events), events, copies)
-            log.copy_in(events, copies)
-        home.sealer.seal()
-        home.index.rows()
-    return site
-
-
-def copy(rows, texts, number, after, events, copies):
-    ids, stream = {}, f"solutions-{number}"
-    positions = {row.position: after + row.version for row in rows}
-
-    def renamed(data):
-        return TEXT_ID.sub(lambda found: ids.get(found[0], found[0]), data)
-
-    for text in texts:
-        salt, body = secrets.token_bytes(SALT_BYTES), renamed(text.body)
-        ids[text.id.encode()] = (text_id := commitment(salt, body)).encode()
-        copies.append(TextRow(text_id, positions[text.position], salt, body))
-    for row in rows:
-        entry = json.loads(renamed(row.state))
-        entry |= {"position": positions[row.position], "stream": stream}
-        entry["event"] |= {"number": number} if row.version == 1 else {}
-        state = json.dumps(entry, separators=(",", ":")).encode()
-        events.append(EventRow(entry["position"], stream, row.version, row.topic, state))
+    return grow(site, debates=debates)
 
 
 def serving(site):

@@ -1,0 +1,185 @@
+"""A seeded fault run. `make faults` runs the long one, on each database."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+
+from onrecord import api
+from onrecord.domain.events import Answered, Asked, Paused, PauseReason
+from onrecord.domain.procedure import due
+from onrecord.projections.history import load
+from support.postgres import Postgres
+from support.provider import Provider, error, stream
+from support.site import COMMAND, KEY, QUESTION, TITLE, Site
+
+WORKERS = 4
+
+
+class Unreliable(Provider):
+    def __init__(self, seed):
+        super().__init__()
+        self.delay_s, self.failures = 0.2, 0
+        self._chance = random.Random(seed)
+
+    def respond(self, seen):
+        answer, cut = super().respond(seen), stream("Half of an ans")
+        if self._chance.random() > 0.08:
+            return answer
+        self.failures += 1
+        cut.chunks, cut.drop = cut.chunks[:2], True
+        return self._chance.choice(
+            [error(500), error(429, headers={"Retry-After": "1"}), stream(""), cut]
+        )
+
+
+class FaultRun:
+    """The seed fixes which fault comes next. When each lands is up to the machine."""
+
+    def __init__(self, folder, seed, server=None):
+        self.provider, self.server = Unreliable(seed), server
+        self.site = Site(folder, self.provider).configure("abcde", "[worker]\nat_once = 5")
+        self.home, self.chance = self.site.home(), random.Random(seed)
+        self.done, self.acknowledged = Counter(), {}
+        self.journal = (folder.parent / "workers.jsonl").open("w+")
+        self.workers = []
+
+    def close(self):
+        for worker in self.workers:
+            worker.kill()
+            worker.wait()
+        for each in (self.journal, self.home, self.provider):
+            each.close()
+
+    def run(self, debates, calm_s, patience_s):
+        self._queue(debates)
+        self.workers = [self._start_worker() for _ in range(WORKERS)]
+        faults = [self._kill, self._correct, self._redact, self._kill, self._void]
+        faults += [self._restart_server] if self.server else []
+        deadline = time.monotonic() + patience_s
+        while not self.provider.seen:
+            assert time.monotonic() < deadline, "no worker began"
+            time.sleep(0.1)
+        while self.done.total() < len(faults) or self._left_to_workers():
+            assert time.monotonic() < deadline, f"no worker took {self._left_to_workers()}"
+            for fault in self.chance.sample(faults, len(faults)):
+                time.sleep(self.chance.uniform(0, 2 * calm_s))
+                self._acknowledge()
+                with suppress(api.Refused):  # such as an answer that is erased already
+                    fault()
+                    self.done[fault.__name__.strip("_")] += 1
+            # Or the operator's own acts would keep making work.
+            faults = faults if len(self._left_to_workers()) > WORKERS else [self._kill, self._wait]
+        for worker in self.workers:
+            worker.send_signal(signal.SIGTERM)
+        for worker in self.workers:
+            worker.wait()
+        self.done["resumed by the operator"] = len(api.resume_all(self.home))
+        return self._check(debates)
+
+    def _queue(self, debates):
+        """Each is left as a run that was interrupted leaves it."""
+        home, share = self.home, debates // 3
+        issues = [api.Issue(f"{TITLE} {n}") for n in range(debates - 2 * share)]
+        runs = api.run_batch(home, issues, models=["a", "b", "c"], budget_usd=0)
+        for _ in range(share):
+            runs.append(api.run_arena(home, "deepfakes", "a", "b", judges=["c"], budget_usd=0))
+            runs.append(api.run_panel(home, api.Topic(QUESTION), size=2, rounds=2, budget_usd=0))
+        with home.signing() as log, log.transaction() as transaction:
+            for run in runs:
+                transaction.append(run.id, Paused(PauseReason.INTERRUPTED))
+
+    def _start_worker(self):
+        words = [COMMAND, "--home", self.site.path, "worker"]
+        return subprocess.Popen(words, stdout=self.journal, stderr=subprocess.STDOUT)
+
+    def _left_to_workers(self):
+        """A redaction's pause is the operator's to end, or a worker's after a minute."""
+        debates = (load(self.home.log, r.id).debate for r in self.home.index.rows() if r.has_work)
+        return [d.id for d in debates if not d.pause or d.pause.reason is PauseReason.INTERRUPTED]
+
+    def _acknowledge(self):
+        """Whatever a reader has seen was committed."""
+        rows = self.home.log.stored(max(self.acknowledged, default=0))
+        self.acknowledged |= {row.position: row.state for row in rows}
+
+    def _wait(self):
+        time.sleep(1)
+
+    def _kill(self):
+        victim = self.workers.pop(self.chance.randrange(WORKERS))
+        assert victim.poll() is None, "a worker died by itself"
+        victim.kill()
+        victim.wait()
+        self.workers.append(self._start_worker())
+
+    def _restart_server(self):
+        self.server.crash()
+        self.server.start()
+
+    def _an_answer(self):
+        answers = [entry.position for entry in self.home.log.entries(of=[Answered])][-50:]
+        if not answers:
+            raise api.Refused("There is none yet.")
+        return self.chance.choice(answers)
+
+    def _correct(self):
+        api.correct(self.home, self._an_answer(), "A slip.")
+
+    def _void(self):
+        api.correct(self.home, self._an_answer(), "Off the point.", void=True)
+
+    def _redact(self):
+        api.redact(self.home, self._an_answer(), reason="Private.")
+
+    def _check(self, debates):
+        log, rows = self.home.log, self.home.index.rows()
+        assert len(rows) == debates
+        for debate in (load(log, row.id).debate for row in rows):
+            assert [*due(debate), *debate.open_questions] == [], debate.id
+            record = api.get_record(self.home, debate.id)
+            why_not = record.pause or record.unanswered or getattr(record, "called_off", None)
+            assert record.status == "finished" or why_not, debate.id
+        stored = {row.position: row.state for row in log.stored()}
+        assert self.acknowledged.items() <= stored.items()
+        # An ask is sent only once its commit has been acknowledged.
+        assert len(list(log.entries(of=[Asked]))) >= len(self.provider.seen)
+        answers = Counter((each.stream, each.event.question) for each in log.entries(of=[Answered]))
+        assert max(answers.values()) == 1
+        audit = api.verify(self.home)
+        assert audit.ok, audit
+        self.journal.seek(0)
+        assert "Traceback" not in (told := self.journal.read()), told[told.index("Traceback") :][
+            :3_000
+        ]
+        return {
+            "events": log.size,
+            "debates": dict(Counter(row.status.value for row in rows)),
+            "provider failures": self.provider.failures,
+            **self.done,
+        }
+
+
+def main(seed=1, debates=200):
+    os.environ["OPENROUTER_API_KEY"] = KEY
+    os.environ.pop("ONRECORD_DATABASE_URL", None)
+    with closing(Postgres()) as postgres:
+        for name, server in (("SQLite", None), ("PostgreSQL", postgres)):
+            if server:
+                os.environ["ONRECORD_DATABASE_URL"] = server.new_database()
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                closing(FaultRun(Path(folder) / "home", seed, server)) as run,
+            ):
+                print(name, json.dumps(run.run(debates, calm_s=2, patience_s=1_800)), flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
