@@ -18,11 +18,10 @@ from ..log.log import Log
 from ..log.sealer import Sealer
 from ..projections.index import Index
 from ..projections.panel.audio import AudioFolder
+from .whereabouts import Whereabouts
 
 if TYPE_CHECKING:
     from ..adapters.web import Web
-
-LOG_FILE = "log.sqlite3"
 
 
 class Home:
@@ -38,12 +37,11 @@ class Home:
         self.path = Path(path or os.environ.get("ONRECORD_HOME") or "record").expanduser()
         self.settings_file = self.path / "onrecord.toml"
         self.key_file = self.path / "signing.key"
-        self.log_file = self.path / LOG_FILE
+        self.whereabouts = Whereabouts(self.path, self.database_url)
+        self.log_file = self.whereabouts.log_file
         self.ledgers = self.path / "ledgers"  # what each published folder holds
-        self.accounts = Accounts(self.path / "accounts.sqlite3", self.database_url)
+        self._accounts = Accounts(self.whereabouts.accounts_file, self.database_url)
         self.halted = threading.Event()  # as Ctrl-C, for runs in threads that no signal reaches
-        self.moved_file = self.path / f"{LOG_FILE}.moved"
-        self.postgres_mark = self.path / "uses-postgresql"
         self._log: Log | None = None
         self._opening = threading.Lock()
 
@@ -55,7 +53,7 @@ class Home:
 
     def close(self) -> None:
         log, self._log = self._log, None
-        self.accounts.close()
+        self._accounts.close()
         if log:
             log.close()
 
@@ -88,25 +86,16 @@ class Home:
                     raise Refused(
                         f"{self.path} is read-only, and even reading needs locks in it. Use a copy."
                     )
-                self._log = self._open_log()
+                self._log = self.whereabouts.open_log()
             return self._log
 
-    def _open_log(self) -> Log:
-        """Opening the wrong database would start a second history."""
-        if not self.database_url:
-            if self.postgres_mark.exists():
-                raise Refused(
-                    f"The log of {self.path} is in PostgreSQL. Set ONRECORD_DATABASE_URL."
-                )
-            return Log(self.log_file)
-        if self.log_file.exists():
-            raise Refused(
-                f"{self.path} has a SQLite log, and ONRECORD_DATABASE_URL is set. "
-                "Unset it, or move the log there with `onrecord move`."
-            )
-        log = postgres_log(self.database_url)
-        self.postgres_mark.touch()
-        return log
+    @property
+    def accounts(self) -> Accounts:
+        if self.database_url:
+            self.make_log()  # which refuses a database that is another home's
+        else:
+            self.whereabouts.check()
+        return self._accounts
 
     @property
     def index(self) -> Index:
@@ -121,7 +110,7 @@ class Home:
         return (
             self._log is not None
             or self.log_file.exists()
-            or self.postgres_mark.exists()
+            or self.whereabouts.mark.exists()
             or (bool(self.database_url) and self.settings_file.exists())
         )
 
@@ -154,14 +143,6 @@ class Home:
 
     def drafts(self) -> "Drafts":
         return Drafts(configured_keys(self.settings_or_defaults().models.values()))
-
-
-def postgres_log(url: str) -> Log:
-    try:
-        from ..log.postgres.storage import PostgresStorage
-    except ImportError:
-        raise Refused('PostgreSQL needs an extra: pip install "onrecord[postgres]".') from None
-    return Log(PostgresStorage(url))
 
 
 class Drafts:

@@ -11,7 +11,8 @@ _LINE_BREAKS = re.compile(r"\r\n?|[\u2028\u2029]")
 
 
 def timestamp(microseconds: int) -> str:
-    return (_EPOCH + timedelta(microseconds=microseconds)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    moment = _EPOCH + timedelta(microseconds=microseconds)
+    return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
 def microseconds(moment: datetime) -> int:
@@ -49,4 +50,4 @@ def inert(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(inert(text).split())
+    return " ".join((text if text.isascii() and text.isprintable() else inert(text)).split())

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -43,7 +43,12 @@ class PostgresAccounts:
         run("SELECT setval('accounts_id_seq', ?)", up_to)
 
     def scrub(self) -> None:
-        self.rows(f"VACUUM FULL {', '.join(TABLES)}")
+        """A table that is in long use is passed over, or everyone would wait behind it."""
+        with self._connected() as connection:
+            connection.execute("SET lock_timeout = '2s'")
+            with suppress(psycopg.errors.LockNotAvailable):
+                _run(connection, f"VACUUM FULL {', '.join(TABLES)}")
+            connection.execute("RESET lock_timeout")
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -67,14 +72,14 @@ class PostgresAccounts:
     def _opened(self) -> ConnectionPool:
         with self._opening:
             if self._pool is None:
-                with psycopg.connect(self._url) as first:
+                with psycopg.connect(self._url, client_encoding="UTF8") as first:
                     _prepare(first)
                     first.execute(_ONE_WRITER)
                     if _run(first, "SELECT to_regclass('pseudonyms')") == [(None,)]:
                         _run(first, _SCHEMA + _UNSAMPLED)
                 self._pool = ConnectionPool(
                     self._url,
-                    kwargs={"autocommit": True},
+                    kwargs={"autocommit": True, "client_encoding": "UTF8"},
                     min_size=1,
                     max_size=4,
                     open=True,

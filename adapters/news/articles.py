@@ -1,12 +1,15 @@
 """An article's own words and date, out of its page."""
 
 import re
+import warnings
 from datetime import UTC, datetime, timedelta
-
-import trafilatura
 
 from ..web import Page
 from .words import tidy
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # for its own downloader, which is not used
+    import trafilatura
 
 # Extraction cannot be interrupted, and takes seconds for each megabyte of markup.
 _READ_BYTES = 500_000

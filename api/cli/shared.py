@@ -71,8 +71,8 @@ def keys_callback(_: click.Context, __: click.Parameter, typed: str | None) -> l
 def say(*lines: str, err: bool = False) -> None:
     from ...projections.words import inert
 
-    for line in lines:
-        click.echo(inert(line), err=err)
+    if lines:
+        click.echo(inert("\n".join(lines)), err=err)
 
 
 def warn(progress: api.Progress) -> None:

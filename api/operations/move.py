@@ -1,14 +1,16 @@
-"""Moves a home's log from SQLite to PostgreSQL."""
+"""Moves a home's log and accounts from SQLite to PostgreSQL."""
 
 from contextlib import closing
+from pathlib import Path
 
 from msgspec import Struct
 
+from ...adapters.accounts import Accounts
 from ...domain.errors import Refused
-from ...log.claims import claim
 from ...log.copying import catch_up, require_prefix
 from ...log.sqlite.storage import SqliteStorage
-from ..home import Home, postgres_log
+from ..home import Home
+from ..whereabouts import postgres_log
 
 
 class Moved(Struct, frozen=True):
@@ -18,31 +20,37 @@ class Moved(Struct, frozen=True):
 
 def move_to_postgres(home: Home) -> Moved:
     """Into the database of `home.database_url`. A move that was cut short goes on."""
-    if not home.database_url:
+    url, where = home.database_url, home.whereabouts
+    if not url:
         raise Refused("Name the database first: export ONRECORD_DATABASE_URL=postgresql://...")
-    if not home.log_file.exists():
-        raise Refused(f"{home.path} has no SQLite log to move.")
+    if not where.has_sqlite:
+        raise Refused(f"{home.path} has nothing in SQLite to move.")
+    old = Home(home.path, database_url="")
+    with old:
+        old.make_log()
+    # SQLite deletes this file when its last connection closes.
+    if Path(f"{where.log_file}-wal").exists():
+        raise Refused(f"Another process has {where.log_file} open. Stop serve and any worker.")
     with (
-        Home(home.path, database_url="") as old,
-        closing(postgres_log(home.database_url)) as target,
+        old,
+        closing(postgres_log(url)) as target,
+        closing(Accounts(where.accounts_file, url)) as accounts,
     ):
         source = old.log
         assert isinstance(source.storage, SqliteStorage)
         with source.write_lock(), target.write_lock():
-            for row in (row for row in old.index.rows() if row.has_work):
-                with claim(source, row.id):  # refuses while a debate is running
-                    pass
             if source.size:
+                old.sealer.check()  # a backup must not slip past the guard against two histories
                 old.sealer.seal()
             require_prefix(source, target)
             catch_up(source, target)
             require_prefix(source, target)
-            old.accounts.copy_to(home.accounts)
+            old.accounts.copy_to(accounts)
             source.storage.retire()
-        size = target.size
         target.finish_erasure(0)
         old.index.delete()
-    home.postgres_mark.touch()
-    home.log_file.replace(home.moved_file)
-    home.accounts.path.unlink(missing_ok=True)  # or deleting an account would miss it
-    return Moved(size, str(home.moved_file))
+        where.remember(target)
+        size = target.size
+    where.accounts_file.unlink(missing_ok=True)  # or deleting an account would miss it
+    where.log_file.replace(where.moved_file)
+    return Moved(size, str(where.moved_file))

@@ -31,7 +31,8 @@ from ...projections.site.contents import Contents
 from ...projections.site.page import INDEX, Page
 from ...projections.site.panel import audio_path, voiced
 from ...projections.site.snapshot import Snapshot
-from ..home import LOG_FILE, Home
+from ..home import Home
+from ..whereabouts import LOG_FILE
 from .describe_site import describe_site
 
 

@@ -28,8 +28,8 @@ def verify(
             findings.notes.append(f"Other users can read {home.key_file}. Run chmod 600 on it.")
     elif trusted is None and log.size:
         findings.notes.append("There is no key here, so the log's own was trusted. Give --key.")
-    if home.moved_file.exists():
-        findings.notes.append(f"No redaction reaches the old {home.moved_file}. Delete it.")
+    if (moved := home.whereabouts.moved_file).exists():
+        findings.notes.append(f"No redaction reaches the old {moved}. Delete it.")
     if log.is_erasure_pending:
         findings.notes.append("An erasure is pending: something has the database open.")
     return audit_home(

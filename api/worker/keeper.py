@@ -27,6 +27,7 @@ class Keeper:
         signed = log.seals.last()
         if log.size > (signed.size if signed else 0):
             home.sealer.seal()
+        home.audio.remove_stale(log)  # another machine may have made the redaction
         if log.is_erasure_pending:
             log.finish_erasure(0)
         folder = home.settings().worker.publish_to

@@ -1,5 +1,6 @@
 """Connections to the server. Reading waits out a restart."""
 
+import re
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,9 @@ from psycopg.rows import DictRow, dict_row, tuple_row
 from ...domain.errors import Refused
 from ..storage import Statement, StorageFailed
 
-OUTAGE_S = 60
+_OUTAGE_S, _FIRST_CONNECTION_S = 60, 15
+# libpq gives no code for these. Any other failure to connect, such as a wrong name, is for good.
+_RESTARTING = re.compile("Connection refused|database system is|closed the connection")
 _RETRY_S = 0.2
 _POOLED = 8
 # So that the server frees the locks of a machine that has vanished, in about a minute.
@@ -38,7 +41,11 @@ class Server(PostgresDatastore):
             ) from None
         # A commit is durable whatever the server's default, and names are looked for in one place.
         ours = f"{_SETTINGS} -c synchronous_commit=on -c search_path=public"
-        self._parameters = _DEFAULTS | given | {"options": f"{given.get('options', '')} {ours}"}
+        self._parameters = (
+            _DEFAULTS
+            | given
+            | {"client_encoding": "UTF8", "options": f"{given.get('options', '')} {ours}"}
+        )
         self.name = f"The PostgreSQL database {given.get('dbname', '')}".rstrip()
         super().__init__("", "", "", "", "", max_overflow=_POOLED - 1, originator_id_type="text")
         # The library's own arguments have no place for a URL's other parts, such as sslmode.
@@ -48,6 +55,16 @@ class Server(PostgresDatastore):
         """One of its own, outside the pool."""
         with self.named_errors():
             return psycopg.connect(autocommit=True, **cast(Any, self._parameters))
+
+    def connect_first(self) -> psycopg.Connection[Any]:
+        deadline = time.monotonic() + _FIRST_CONNECTION_S
+        while True:
+            try:
+                return self.connect()
+            except Unreachable as error:
+                if time.monotonic() > deadline or not _RESTARTING.search(str(error.__cause__)):
+                    raise
+                time.sleep(_RETRY_S)
 
     @contextmanager
     def get_connection(self) -> Generator[psycopg.Connection[DictRow]]:
@@ -64,7 +81,7 @@ class Server(PostgresDatastore):
 
     def patiently(self, work: Callable[[], T]) -> T:
         """For work that is safe to do twice."""
-        deadline = time.monotonic() + OUTAGE_S
+        deadline = time.monotonic() + _OUTAGE_S
         while True:
             try:
                 return work()

@@ -29,7 +29,7 @@ class Session:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._threads = threading.RLock()
-        self._connection = server.connect()
+        self._connection = server.connect_first()
         self._is_writing = False
         self._claims: set[str] = set()
         self.lost_claims: set[str] = set()  # taken by another process during an outage

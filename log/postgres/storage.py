@@ -32,7 +32,7 @@ class PostgresStorage:
         self._server = Server(url)
         self.name = self._server.name
         self._session = Session(self._server)
-        self.recorder = Recorder(self._server, self._session)
+        self.recorder = self._server.patiently(lambda: Recorder(self._server, self._session))
         if not self._has("cleared"):
             with self.write_lock():
                 if not self._has("cleared"):

@@ -35,6 +35,7 @@ def bout(site, *words, code=0):
     return site.record(site.json(*RUN, *words, code=code)["id"])
 
 
+@pytest.mark.both_databases
 def test_a_debate_runs_its_seven_phases_blind(site, provider):
     assert site.json(*RUN, "--dry-run")["calls"] == 25
     record = bout(site)

@@ -6,6 +6,7 @@ from support.provider import error
 from support.web import served
 
 
+@pytest.mark.both_databases
 def test_a_stranger_audits_a_site_from_its_address(site, tmp_path):
     site.debate()
     site.cli("note", "So that earlier partial tiles exist.")

@@ -229,3 +229,13 @@ def test_a_hostile_file_is_a_finding_and_not_a_hang(site, make, problem):
     file.unlink()
     make(file)
     assert problem in failures(site.audit_site(code=1))["texts"]["problem"]
+
+
+def test_without_a_replay_integrity_is_still_checked(site, record):
+    quick = site.json("verify", "--no-replay")
+    assert [check["name"] for check in quick["checks"]] == ["signatures", "tree", "texts"]
+
+    with unguarded(site) as database:
+        database.execute("UPDATE texts SET body = 'changed' WHERE number = 9")
+
+    assert "was changed" in failures(site.json("verify", "--no-replay", code=1))["texts"]["problem"]

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import compileall
 import json
 import multiprocessing
 import os
@@ -14,6 +15,9 @@ from support.site import KEY
 
 PEERS = Path(os.environ.get("PEERS", ".peers")) / "bin"
 os.environ["OPENROUTER_API_KEY"] = os.environ["LOOPBACK_API_KEY"] = KEY
+# As pip does on installing. A checkout may have no bytecode, and a peer has its own.
+for _folder in ("domain", "log", "projections", "adapters", "api"):
+    compileall.compile_dir(Path(__file__).parents[2] / _folder, quiet=1)
 
 
 class _WholeAnswers(Provider):

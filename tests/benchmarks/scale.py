@@ -70,23 +70,24 @@ def large_log(folder):
 
 
 def ten_times_the_size(folder):
-    sites = [grow(new_site(folder / str(n)), debates=n) for n in (DEBATES // 10, DEBATES)]
+    sites = [grow(new_site(folder / str(n)), debates=n) for n in (3, DEBATES // 10, DEBATES)]
     print(
         f"From {DEBATES // 10:,} to {DEBATES:,} debates (targets: 11 times and 300 MB; 1.2 times)"
     )
     for command in ("verify", "rebuild", "publish"):
-        (small, _), (large, megabytes) = (
+        (start_up, _), (small, _), (large, megabytes) = (
             cpu_and_memory(
                 COMMAND, "--home", site.path, command, *[site.public] * (command == "publish")
             )
             for site in sites
         )
+        small, large = small - start_up, large - start_up
         print(
             f"  {command}: {small:.1f} s to {large:.1f} s, {large / small:.1f} times, "
             f"{megabytes:.0f} MB",
             flush=True,
         )
-    with sites[0].home() as small, sites[1].home() as large:
+    with sites[1].home() as small, sites[2].home() as large:
         rounds = [[small_acts(home) for home in (small, large)] for _ in range(60)]
     for act in rounds[0][0]:
         before, after = (min(each[size][act] for each in rounds) for size in (0, 1))

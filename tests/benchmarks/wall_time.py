@@ -1,18 +1,16 @@
 """A ten-model debate's wall time against its slowest chain of calls. Run it with `make bench`."""
 
 import json
-import multiprocessing
-import os
 import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
+
+from measuring import distant_provider
 
 from onrecord import api
-from support.provider import Provider
-from support.site import COMMAND, KEY, TITLE, Site
+from support.site import COMMAND, TITLE, Site
 
 RUNS = 5
 
@@ -34,19 +32,8 @@ def from_the_shell(site):
     return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)["id"]
 
 
-def serve(pipe):
-    provider = Provider()
-    provider.delay_s = 1
-    pipe.send(provider.url)
-    pipe.recv()
-
-
 def main():
-    os.environ["OPENROUTER_API_KEY"] = KEY
-    # In its own process, or the server's work would be timed as ours.
-    ours, theirs = multiprocessing.Pipe()
-    multiprocessing.Process(target=serve, args=(theirs,), daemon=True).start()
-    provider = SimpleNamespace(url=ours.recv())
+    provider = distant_provider(delay_s=1)
     with tempfile.TemporaryDirectory() as folder:
         site = Site(Path(folder) / "home", provider).configure("abcdefghij")
         for run in (from_python, from_the_shell):

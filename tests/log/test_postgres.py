@@ -1,4 +1,5 @@
 import re
+import shutil
 import threading
 from contextlib import closing
 
@@ -6,7 +7,7 @@ import psycopg
 import pytest
 
 from onrecord.api import Home, backup, move_to_postgres
-from onrecord.api.home import postgres_log
+from onrecord.api.whereabouts import postgres_log
 from onrecord.domain.errors import Refused
 from onrecord.domain.events import Finished
 from onrecord.domain.people.accounts import Role
@@ -88,7 +89,7 @@ def test_a_move_is_refused_into_another_log_or_under_a_running_debate(
     provider.wait_for("a", "propose")
     monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
 
-    assert "Another process is running" in site.refusal("move")
+    assert "Another process has" in site.refusal("move")
     release.set()
     assert running.wait() == 0
     assert "holds another log" in site.refusal("move")
@@ -224,3 +225,43 @@ def test_accounts_move_and_are_backed_up_and_a_deleted_one_leaves_no_trace(
     with Home(tmp_path / "copy") as copy:
         assert copy.accounts.named("kept") == kept
         assert copy.accounts.add(login="next", name=None, role=Role.MEMBER).id == 4
+
+
+def test_a_home_opens_no_database_but_its_own(site, postgres, url, monkeypatch):
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+    site.cli("note", "A first entry.")
+    site.cli("list")
+
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", postgres.new_database())
+    assert "does not hold the log" in site.refusal("list")
+    assert "does not hold the log" in site.refusal("account", "list")
+    monkeypatch.delenv("ONRECORD_DATABASE_URL")
+    assert "is in PostgreSQL" in site.refusal("account", "list")
+
+
+def test_a_backup_is_moved_only_once_its_restoring_is_on_the_record(
+    site, url, monkeypatch, tmp_path
+):
+    site.cli("note", "A first entry.")
+    site.cli("backup", tmp_path / "copy")
+    shutil.copy(site.path / "signing.key", tmp_path / "copy")
+    site.path = tmp_path / "copy"
+    with Home(site.path, database_url=url) as home, pytest.raises(Refused, match="second history"):
+        move_to_postgres(home)
+
+    site.cli("key", "--replace", "--reason", "Restored.")
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
+    site.cli("move")
+
+    assert any("restored" in note for note in site.json("verify")["notes"])
+
+
+def test_a_database_with_no_encoding_works(site, postgres, monkeypatch):
+    postgres.execute(
+        postgres.url("postgres"), "CREATE DATABASE bare ENCODING 'SQL_ASCII' TEMPLATE template0"
+    )
+    monkeypatch.setenv("ONRECORD_DATABASE_URL", postgres.url("bare"))
+
+    assert site.debate()["status"] == "finished"
+    with site.home() as home:
+        assert home.accounts.add(login="a", name="Zo\u00eb", role=Role.MEMBER).name == "Zo\u00eb"

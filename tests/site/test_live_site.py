@@ -156,6 +156,7 @@ def test_no_link_is_broken_in_the_past(client, full_site, stream):
     assert f"{base}debates/solutions-1/record/{query}" in found
 
 
+@pytest.mark.both_databases
 def test_a_hide_from_the_command_line_takes_effect_at_the_next_request(site):
     position = position_of(site.debate("--models", "a"), "a", "propose")
     server = site.spawn("serve", "--port", 0)

@@ -9,10 +9,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from onrecord import api
+from onrecord.domain.amendments import EntryCorrected, ReadingCorrected, Redacted
 from onrecord.domain.events import Answered, Asked, Paused, PauseReason
 from onrecord.domain.procedure import due
 from onrecord.projections.history import load
@@ -49,7 +50,7 @@ class FaultRun:
         self.home, self.chance = self.site.home(), random.Random(seed)
         self.done, self.acknowledged = Counter(), {}
         self.journal = (folder.parent / "workers.jsonl").open("w+")
-        self.workers = []
+        self.workers, self._amended, self._promised = [], set(), {}
 
     def close(self):
         for worker in self.workers:
@@ -64,7 +65,7 @@ class FaultRun:
         faults = [self._kill, self._correct, self._redact, self._kill, self._void]
         faults += [self._restart_server] if self.server else []
         deadline = time.monotonic() + patience_s
-        while not self.provider.seen:
+        while len(self._answers()) < len(faults):
             assert time.monotonic() < deadline, "no worker began"
             time.sleep(0.1)
         while self.done.total() < len(faults) or self._left_to_workers():
@@ -72,9 +73,8 @@ class FaultRun:
             for fault in self.chance.sample(faults, len(faults)):
                 time.sleep(self.chance.uniform(0, 2 * calm_s))
                 self._acknowledge()
-                with suppress(api.Refused):  # such as an answer that is erased already
-                    fault()
-                    self.done[fault.__name__.strip("_")] += 1
+                fault()
+                self.done[fault.__name__.strip("_")] += 1
             # Or the operator's own acts would keep making work.
             faults = faults if len(self._left_to_workers()) > WORKERS else [self._kill, self._wait]
         for worker in self.workers:
@@ -124,20 +124,27 @@ class FaultRun:
         self.server.crash()
         self.server.start()
 
+    def _answers(self):
+        """The latest that the operator has left alone."""
+        answers = self.home.log.entries(of=[Answered])
+        return [each.position for each in answers if each.position not in self._amended][-50:]
+
     def _an_answer(self):
-        answers = [entry.position for entry in self.home.log.entries(of=[Answered])][-50:]
-        if not answers:
-            raise api.Refused("There is none yet.")
-        return self.chance.choice(answers)
+        self._amended.add(position := self.chance.choice(self._answers()))
+        return position
 
     def _correct(self):
-        api.correct(self.home, self._an_answer(), "A slip.")
+        self._promised[api.correct(self.home, self._an_answer(), "A slip.").position] = (
+            EntryCorrected
+        )
 
     def _void(self):
-        api.correct(self.home, self._an_answer(), "Off the point.", void=True)
+        voided = api.correct(self.home, self._an_answer(), "Off the point.", void=True)
+        self._promised[voided.position] = ReadingCorrected
 
     def _redact(self):
-        api.redact(self.home, self._an_answer(), reason="Private.")
+        positions = api.redact(self.home, self._an_answer(), reason="Private.").positions
+        self._promised |= dict.fromkeys(positions, Redacted)
 
     def _check(self, debates):
         log, rows = self.home.log, self.home.index.rows()
@@ -155,14 +162,18 @@ class FaultRun:
         assert max(answers.values()) == 1
         audit = api.verify(self.home)
         assert audit.ok, audit
+        assert all(isinstance(log.entry(at).event, kind) for at, kind in self._promised.items())
         self.journal.seek(0)
-        assert "Traceback" not in (told := self.journal.read()), told[told.index("Traceback") :][
-            :3_000
-        ]
+        lines = self.journal.read().splitlines()
+        assert (stray := [line for line in lines if not line.startswith("{")]) == [], stray
+        excused = ("Unreachable", "StorageFailed", "AccountsFailed") if self.server else ()
+        problems = [told["why"] for told in map(json.loads, lines) if told["event"] == "job.failed"]
+        assert [why for why in problems if not why.startswith(excused)] == [], problems
         return {
             "events": log.size,
             "debates": dict(Counter(row.status.value for row in rows)),
             "provider failures": self.provider.failures,
+            "errors that workers told": len(problems),
             **self.done,
         }
 

@@ -11,7 +11,10 @@ from support.site import TITLE
 
 def test_workers_survive_faults_on_sqlite(tmp_path):
     with closing(FaultRun(tmp_path / "home", seed=1)) as run:
-        assert run.run(9, calm_s=0.5, patience_s=300)["kill"] >= 2
+        happened = run.run(9, calm_s=0.5, patience_s=300)
+    assert all(
+        happened[each] for each in ("kill", "correct", "void", "redact", "provider failures")
+    )
 
 
 def test_workers_survive_faults_on_postgresql(tmp_path, monkeypatch):
