@@ -41,6 +41,7 @@ class Moderation(Amendment, frozen=True, kw_only=True):
 class Hidden(Moderation, frozen=True, kw_only=True, tag="text.hidden.v1"):
     target: int | None = None  # None is the whole debate
     post: Label | None = None
+    along_with: Label | None = None  # the debate whose hide took this post, and gives it back
 
 
 class Unhidden(Moderation, frozen=True, kw_only=True, tag="text.unhidden.v1"):

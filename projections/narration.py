@@ -170,6 +170,8 @@ def _amended(event: Amendment, stream: str, debate: Debate | None, gate: Gate) -
             place = f"position {event.target}" + (f":{event.post}" if event.post else "")
             verb = "hid" if isinstance(event, Hidden) else "lifted the hide on"
             whole = "the whole debate" if debate else stream
+            if isinstance(event, Hidden) and event.along_with:
+                whole += f", along with {event.along_with}"
             return f"{verb} {place if event.target else whole}"
         case Superseded():
             issue = "its issue" if debate else stream

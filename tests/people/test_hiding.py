@@ -1,0 +1,50 @@
+import pytest
+
+from onrecord import api
+from support.web import live
+
+PAGES = ("api/v1/debates/solutions-1/people", "api/v1/issues/issue-1", "authors/author-1/")
+
+
+@pytest.fixture
+def ana(town):
+    ana = town.open("[people]\ndelay_minutes = 0", models="a").person("ana")
+    town.post(ana, "Zebra crossings fade", summary="Paint wears off.")
+    town.work()
+    return ana
+
+
+def test_peoples_posts_go_and_come_back_with_their_debate(town, ana):
+    home, site, heard = town.home, town.site, []
+    for body in ("Okapi one", "Okapi two", "Okapi three"):
+        api.post_comment(home, ana, "issue-1", body)
+    api.hide(home, "post-2", "Rude.")
+    api.report_post(home, "post-1", "Also rude.")
+    assert b"Okapi one" in site.all_bytes(site.publish())
+    api.hide(home, "solutions-1", "Off topic.", watch=heard.append)
+    assert "began from issue-1" in heard[-1].text
+    assert site.audits_pass()
+    assert b"Okapi" not in site.all_bytes(site.public)
+    with live(site) as client:
+        assert not [page for page in PAGES if "Okapi" in client.get(page).raise_for_status().text]
+    with pytest.raises(api.Refused, match="Unhide that first"):
+        api.unhide(home, "post-1", "Fine.")
+    api.hide(home, "post-3", "Rude too.")
+    api.unhide(home, "solutions-1", "On topic after all.")
+    assert [each.body for each in town.discussion("issue-1").posts] == ["Okapi one", None, None]
+    assert [each.about for each in api.list_reports(home).reports] == ["post-1"]
+    assert site.json("verify")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("kept", "lifted"), [("issue-1", "{}"), ("issue-1", "{}:title"), ("{}:title", "issue-1")]
+)
+def test_a_debates_copy_stays_hidden_until_the_last_hide_on_its_issue_goes(town, ana, kept, lifted):
+    position = town.discussion("issue-1").issue.position
+    kept, lifted = kept.format(position), lifted.format(position)
+    for target in (kept, lifted):
+        api.hide(town.home, target, "Personal.")
+    api.unhide(town.home, lifted, "A slip.")
+    assert "Zebra" not in str(town.site.record())
+    api.unhide(town.home, kept, "Not personal.")
+    assert town.site.record()["title"] == "Zebra crossings fade"
