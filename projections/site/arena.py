@@ -68,9 +68,13 @@ class ArenaPages(FormatPages):
         ]
         phases = groupby(record.turns, key=lambda turn: turn.phase)
         names = (record.name(each) for each in (record.affirmative, record.negative))
+        # Where readers give a stance before reading, the result must not come first.
+        verdict_last = snapshot.takes_part
+        parts = [("verdict", "Verdict"), ("transcript", "Transcript")]
         return {
-            "sections": [("verdict", "Verdict"), ("transcript", "Transcript")]
+            "sections": (parts[::-1] if verdict_last else parts)
             + [("ballots", "Ballots")] * bool(record.ballots),
+            "verdict_last": verdict_last,
             "verdict": list(verdict(record)),
             "silenced": {w.position for w in record.withheld if w.what == "reading.reasoning"},
             "phases": [(phase, list(turns)) for phase, turns in phases],
