@@ -13,8 +13,8 @@ from ...domain.errors import Refused
 from ...domain.inquiries import SECOND
 from ...domain.money import DAY
 from ...domain.people import events as ev
-from ...domain.people.commons import PostedIssue
-from ...domain.people.featuring import PERIODS, to_feature
+from ...domain.people.commons import Commons
+from ...domain.people.featuring import PERIODS, leading
 from ...domain.people.queue import Today, waiting
 from ...log.claims import Claimed, is_claimed
 from ...log.storage import StorageFailed
@@ -38,6 +38,7 @@ _LOGGED_WAITS = (ev.Wait.DAY_LIMIT, ev.Wait.AUTHOR_LIMIT)
 class Job(Struct, frozen=True):
     name: str  # of a debate, an issue or a suggestion
     take: Callable[[Runner], Awaitable[Outcome]] | None = None  # None resumes a debate
+    period: ev.Period | None = None  # of a featured debate
 
 
 class Dispatcher:
@@ -86,7 +87,7 @@ class Dispatcher:
             work = partial(runner.drive, runner.follow(outcome.id), outcome.models)
             tasks.start_soon(self._see_through, runner, outcome.id, work)
         elif outcome:
-            await anyio.to_thread.run_sync(self._say_why, job.name, outcome)
+            await anyio.to_thread.run_sync(self._say_why, job.name, outcome, job.period)
 
     async def _take(
         self, runner: Runner, name: str, take: Callable[[Runner], Awaitable[Outcome]]
@@ -150,8 +151,13 @@ class Dispatcher:
     def _topics(self, moment: int) -> Iterator[Job]:
         commons = commons_at(self._home.log)
         for period in PERIODS:
-            if suggestion := to_feature(commons, period, moment):
-                yield Job(suggestion.id, partial(take_topic, suggestion=suggestion, period=period))
+            if (suggestion := leading(commons, period, moment)) is None:
+                continue
+            if commons.is_reported(suggestion.id):
+                self._say_why(suggestion.id, ev.Wait.REPORTED, period)
+            else:
+                take = partial(take_topic, suggestion=suggestion, period=period)
+                yield Job(suggestion.id, take, period)
 
     def _issues(self, moment: int) -> Iterator[Job]:
         commons = commons_at(self._home.log)
@@ -162,16 +168,17 @@ class Dispatcher:
             elif wait in _LOGGED_WAITS:
                 self._say_why(issue.id, wait)
 
-    def _say_why(self, name: str, wait: ev.Wait) -> None:
-        def is_news(issues: dict[str, PostedIssue]) -> bool:
-            request = issues[name].request if name in issues else None
+    def _say_why(self, name: str, wait: ev.Wait, period: ev.Period | None = None) -> None:
+        def is_news(commons: Commons) -> bool:
+            if period:
+                return commons.delays.get(period) != (name, wait)
+            request = commons.issues[name].request if name in commons.issues else None
             return request is not None and request.wait is not wait
 
-        if is_news(commons_at(self._home.log).issues):
+        if is_news(commons_at(self._home.log)):
+            event = ev.TopicDelayed(period=period, wait=wait) if period else ev.DebateDelayed(wait)
             # The rules refuse a reason that has stopped being true.
             with suppress(Refused), acting(self._home) as act:
-                if is_news(act.commons.issues):
-                    act.append(name, ev.DebateDelayed(wait))
+                if is_news(act.commons):
+                    act.append(name, event)
                     self._journal.tell("debate.waits", on=name, why=wait)
-        elif ev.kind_of(name) == ev.SUGGESTION and wait is ev.Wait.BUDGET:
-            self._journal.tell("debate.waits", on=name, why=wait)

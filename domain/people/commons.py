@@ -64,6 +64,7 @@ class Commons(Struct):
     posts: dict[str, Entry[ev.Posted]] = {}
     threads: dict[str, tuple[str, ...]] = {}  # each subject's posts
     suggestions: dict[str, Suggestion] = {}
+    delays: dict[ev.Period, tuple[str, ev.Wait]] = {}  # the leading suggestion, and why it waits
     reports_made: int = 0
     open_reports: dict[str, Entry[ev.Reported]] = {}
     polls: dict[str, Poll] = {}
@@ -140,6 +141,12 @@ class Commons(Struct):
                 self.open_reports.pop(stream, None)
             case ev.TopicSuggested() | ev.TopicRuled() | ev.TopicFeatured():
                 self.suggestions[stream] = self._suggestion_after(entry)
+                ended = event.period if isinstance(event, ev.TopicFeatured) else None
+                self.delays = {
+                    p: d for p, d in self.delays.items() if p != ended and d[0] != stream
+                }
+            case ev.TopicDelayed():
+                self.delays[event.period] = stream, event.wait
             case ev.PeopleEvent():
                 self.issues[stream] = self._issue_after(entry)
                 self.changed_at[stream] = entry.position
@@ -222,7 +229,9 @@ def voted_on(stream: str) -> str:
 
 def _answers(hide: Hidden, report: ev.Reported) -> bool:
     same_post = None in (hide.post, report.post) or hide.post == report.post
-    return hide.target is None or (hide.target == report.target and same_post)
+    covers = hide.target is None or (hide.target == report.target and same_post)
+    # A post that went with its debate has not been looked at, and may come back with it.
+    return covers and not hide.along_with
 
 
 def _holding(entry: Entry, event: E) -> Entry[E]:

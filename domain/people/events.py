@@ -150,6 +150,13 @@ class TopicRuled(Ruling, frozen=True, kw_only=True, tag="suggestion.ruled.v1"):
     approved: bool
 
 
+class TopicDelayed(PeopleEvent, frozen=True, kw_only=True, tag="suggestion.delayed.v1"):
+    """It leads, and its featured debate is due but cannot start."""
+
+    period: Period
+    wait: Wait
+
+
 class TopicFeatured(Taken, frozen=True, kw_only=True, tag="suggestion.featured.v1"):
     period: Period
 
@@ -211,7 +218,7 @@ class TopicBacked(Vote, frozen=True, kw_only=True, tag="vote.topic.v1"):
 EVENTS: tuple[type[PeopleEvent], ...] = (
     *(RulesSet, AuthorJoined, IssuePosted, IssueEdited),
     *(DebateRequested, DebateDeclined, DebateOrdered, DebateWithdrawn, DebateDelayed, IssueTaken),
-    *(SolutionPosted, CommentPosted, TopicSuggested, TopicRuled, TopicFeatured),
+    *(SolutionPosted, CommentPosted, TopicSuggested, TopicRuled, TopicDelayed, TopicFeatured),
     *(Reported, ReportDismissed),
     *(SolutionBacked, PickJudged, StanceBefore, StanceAfter, TopicBacked),
 )

@@ -2,7 +2,7 @@
 
 from ..money import DAY
 from .commons import Commons, Suggestion
-from .events import Period
+from .events import Period, Wait
 
 PERIODS: tuple[Period, Period] = ("month", "week")  # when both begin at once, the month picks first
 _FIRST_MONDAY = 4  # of 1970, in days
@@ -26,6 +26,23 @@ def ranked(commons: Commons) -> list[Suggestion]:
 
 
 def to_feature(commons: Commons, period: Period, now: int) -> Suggestion | None:
+    leader = leading(commons, period, now)
+    return leader if leader and not commons.is_reported(leader.id) else None
+
+
+def known_delay(commons: Commons, suggestion: Suggestion) -> Wait | None:
+    """Why its featured debate waits, as far as the log alone can say."""
+    logged = next((wait for name, wait in commons.delays.values() if name == suggestion.id), None)
+    if logged is None or commons.is_withheld(suggestion.id, [suggestion.resolution]):
+        return None
+    if not commons.is_open:
+        return Wait.CLOSED
+    if commons.is_reported(suggestion.id):
+        return Wait.REPORTED
+    return None if logged is Wait.REPORTED else logged
+
+
+def leading(commons: Commons, period: Period, now: int) -> Suggestion | None:
     """One approved during the period waits for the next, or it would win with no vote held."""
     start = start_of(period, now)
     for each in commons.suggestions.values():
@@ -37,8 +54,7 @@ def to_feature(commons: Commons, period: Period, now: int) -> Suggestion | None:
         if each.status == "approved" and each.status_at < start
         if not commons.is_withheld(each.id, [each.resolution])
     )
-    leader = next(eligible, None)
-    return leader if leader and commons.is_open and not commons.is_reported(leader.id) else None
+    return next(eligible, None) if commons.is_open else None
 
 
 def _days_into_month(day: int) -> int:

@@ -13,11 +13,13 @@ from ..texts import TextId
 from . import events as ev
 from .checks import need_postable
 from .commons import Commons, PostedIssue, Suggestion, voted_on
-from .featuring import to_feature
+from .featuring import leading, to_feature
 from .queue import Today
 
 # Closing the site to people must not keep an author from saying no, or a moderator from tidying.
 _EVEN_WHEN_CLOSED = (ev.RulesSet, ev.DebateDeclined, ev.Ruling)
+# The budget and the models are settings that the log does not hold.
+_ON_THE_WORKERS_WORD = (ev.Wait.BUDGET, ev.Wait.MODELS, ev.Wait.TURN)
 _KINDS: dict[type[Event], str] = {
     ev.AuthorJoined: ev.AUTHOR,
     ev.IssuePosted: ev.ISSUE,
@@ -84,7 +86,7 @@ def allow(commons: Commons, stream: str, event: Event, now: int, around: Surroun
             _post(commons, event, around)
         case ev.TopicSuggested():
             need_postable("The topic", [around.words(event.resolution)], limits.TITLE_CHARACTERS)
-        case ev.TopicRuled() | ev.TopicFeatured():
+        case ev.TopicRuled() | ev.TopicDelayed() | ev.TopicFeatured():
             _topic(commons, suggestion_in(commons, stream), event, now, around)
         case ev.Reported():
             holdings = around.holdings(event.about)
@@ -118,8 +120,7 @@ def _issue(
         raise Refused("No debate on it is in the queue.")
     wait = Today(commons, now).wait_of(issue, issue.request)
     if isinstance(event, ev.DebateDelayed):
-        # The budget and the models are settings that the log does not hold.
-        allowed = (wait,) if wait else (ev.Wait.BUDGET, ev.Wait.MODELS, ev.Wait.TURN)
+        allowed = (wait,) if wait else _ON_THE_WORKERS_WORD
         _need(event.wait in allowed, f"It did not wait for the reason {event.wait}.")
     elif isinstance(event, ev.IssueTaken):
         _need(wait is None, f"Its debate had to wait, for the reason {wait}.")
@@ -129,13 +130,20 @@ def _issue(
 def _topic(
     commons: Commons,
     suggestion: Suggestion,
-    event: ev.TopicRuled | ev.TopicFeatured,
+    event: ev.TopicRuled | ev.TopicDelayed | ev.TopicFeatured,
     now: int,
     around: Surroundings,
 ) -> None:
     if isinstance(event, ev.TopicRuled):
         settled = ("featured", "approved" if event.approved else "rejected")
         _need(suggestion.status not in settled, f"That topic is {suggestion.status} already.")
+    elif isinstance(event, ev.TopicDelayed):
+        leads = leading(commons, event.period, now) == suggestion
+        _need(leads, f"It was not the topic to feature that {event.period}.")
+        allowed = (
+            (ev.Wait.REPORTED,) if commons.is_reported(suggestion.id) else _ON_THE_WORKERS_WORD
+        )
+        _need(event.wait in allowed, f"It did not wait for the reason {event.wait}.")
     else:
         is_due = to_feature(commons, event.period, now) == suggestion
         _need(is_due, f"It was not the topic to feature that {event.period}.")

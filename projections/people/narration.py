@@ -68,6 +68,8 @@ def tell_people_event(entry: Entry, said: Callable[[TextId | None], str]) -> str
             return f"{event.author} suggested the topic “{said(event.resolution)}”."
         case ev.TopicRuled():
             return f"{said(event.by)} {'approved' if event.approved else 'rejected'} {stream}."
+        case ev.TopicDelayed():
+            return f"The {event.period}'s featured debate, on {stream}, waits: {WAITS[event.wait]}."
         case ev.TopicFeatured():
             return f"{stream} became the {event.period}'s featured debate, {event.debate}."
         case ev.Reported():

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ...domain.events import Entry
 from ...domain.people import events as ev
 from ...domain.people.commons import Commons, PostedIssue, Suggestion
+from ...domain.people.featuring import known_delay
 from ...domain.people.polls import Backing
 from ...domain.people.queue import known_wait
 from ..gate import Gate
@@ -25,6 +26,11 @@ class Waiting(Struct, frozen=True, kw_only=True):
     explanation: str
     not_before: str
     ordered_by: str | None
+
+
+class Delay(Struct, frozen=True):
+    reason: ev.Wait
+    explanation: str
 
 
 class IssueShown(Struct, frozen=True, kw_only=True):
@@ -66,6 +72,7 @@ class TopicShown(Struct, frozen=True, kw_only=True):
     resolution: str | None
     status: str
     votes: Backing
+    waiting: Delay | None  # its featured debate is due, and has not started
     period: ev.Period | None
     debate: str | None
 
@@ -119,6 +126,7 @@ def post_shown(commons: Commons, entry: Entry[ev.Posted], upvotes: int, gate: Ga
 
 
 def topic_shown(commons: Commons, topic: Suggestion, gate: Gate) -> TopicShown:
+    wait = known_delay(commons, topic)
     return TopicShown(
         id=topic.id,
         position=topic.position,
@@ -127,6 +135,7 @@ def topic_shown(commons: Commons, topic: Suggestion, gate: Gate) -> TopicShown:
         resolution=gate.text(topic.resolution),
         status=topic.status,
         votes=commons.poll(topic.id).backing(),
+        waiting=Delay(wait, WAITS[wait]) if wait else None,
         period=topic.featured.period if topic.featured else None,
         debate=topic.featured.debate if topic.featured else None,
     )

@@ -63,7 +63,9 @@ def _issues(snapshot: Snapshot) -> Iterator[Page]:
 
     def queued() -> Mapping[str, Any]:
         issues = [issue_shown(commons, issue, gate) for issue, _ in waiting(commons)]
-        return {"issues": issues, "span": span}
+        delayed = dict.fromkeys(name for name, _ in commons.delays.values())
+        topics = (topic_shown(commons, commons.suggestions[name], gate) for name in delayed)
+        return {"issues": issues, "topics": [t for t in topics if t.waiting], "span": span}
 
     for leaf in leaves("issues/", list(commons.issues.values())):
         yield page(snapshot, leaf.path, "people/issues.html", partial(listed, leaf))

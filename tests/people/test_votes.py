@@ -14,6 +14,7 @@ from onrecord.domain.people.featuring import start_of
 from onrecord.domain.people.polls import Poll
 from support.forgery import failures, forge
 from support.site import position_of
+from support.web import live
 
 ARENA = ("arena", "run", "--topic", "deepfakes", "--affirmative", "a", "--negative", "b")
 
@@ -224,3 +225,40 @@ def test_the_audit_catches_what_the_rules_would_have_refused(town, kind, change,
         ],
     )
     assert problem in failures(town.site.json("verify", code=1))["procedure"]["problem"]
+
+
+def test_a_featured_debate_that_waits_says_why(clock, town, monkeypatch):
+    home, site = town.home, town.open().site
+    topic = api.suggest_topic(home, town.person("ana"), "Resolved: cats rule.")
+    api.rule_on_topic(home, topic, approved=True)
+    report = api.report_post(home, topic, "Unfair to dogs.")
+    clock.move_to("2026-03-09")
+    town.work()
+    size = home.log.size
+    town.work()
+    assert home.log.size == size
+    for page in ("topics", "issues/queue"):
+        text = (site.publish() / page / "index.html").read_text()
+        assert "waits, because it was reported" in text
+    api.dismiss_report(home, report)
+    assert api.list_topics(home).topics[0].waiting is None
+    with monkeypatch.context() as patch:
+        patch.delenv("OPENROUTER_API_KEY")
+        site.cli("worker", "--once", code=1)
+    assert api.list_topics(home).topics[0].waiting.reason == "models"
+    town.work()
+    (shown,) = api.list_topics(home).topics
+    assert (shown.waiting, shown.debate) == (None, "arena-1")
+    assert site.audits_pass()
+
+
+def test_no_winner_is_named_before_the_transcript_where_a_stance_is_asked(town):
+    site = town.open().site
+    site.cli(*ARENA)
+    with live(site) as client:
+        asked = client.get("debates/arena-1/").text
+    published = (site.publish() / "debates/arena-1/index.html").read_text()
+    for page, is_told in ((asked, False), (published, True)):
+        above, _ = page.split('id="transcript"')
+        assert (">Winner<" in above, 'id="verdict"' in above) == (is_told, is_told)
+        assert page.count('id="verdict"') == 1
