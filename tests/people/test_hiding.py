@@ -1,6 +1,7 @@
 import pytest
 
 from onrecord import api
+from support.people import bearer
 from support.web import live
 
 PAGES = ("api/v1/debates/solutions-1/people", "api/v1/issues/issue-1", "authors/author-1/")
@@ -48,3 +49,19 @@ def test_a_debates_copy_stays_hidden_until_the_last_hide_on_its_issue_goes(town,
     assert "Zebra" not in str(town.site.record())
     api.unhide(town.home, kept, "Not personal.")
     assert town.site.record()["title"] == "Zebra crossings fade"
+
+
+def test_only_an_admin_hides_or_unhides_the_sites_own_entries(town, ana):
+    home, (mod, boss) = town.home, (town.person("mod", "moderator"), town.person("boss", "admin"))
+    seat = home.log.stream("roster")[0].position
+    note = api.note(home, "The moderators erred.", debate_id="solutions-1").position
+    with live(town.site) as client:
+
+        def do(account, action, target):
+            body, headers = {"target": str(target), "reason": "Why."}, bearer(town, account)
+            return client.post(f"api/v1/do/{action}", json=body, headers=headers).status_code
+
+        for target in (seat, note):
+            tries = [do(who, act, target) for act in ("hide", "unhide") for who in (mod, boss)]
+            assert tries == [403, 200, 403, 200]
+        assert do(mod, "hide", "issue-1") == do(mod, "hide", "solutions-1") == 200

@@ -2,7 +2,14 @@
 
 from typing import Annotated
 
+from litestar.exceptions import PermissionDeniedException
+
+from ....domain.amendments import Correction, Noted, Redacted
+from ....domain.people.accounts import Role
+from ....domain.people.events import is_peoples
+from ....projections.history import is_debate
 from ....projections.record import Decided
+from ...operations.amending import entry_at, place_of
 from ...operations.group import approve_groups
 from ...operations.hide import hide, unhide
 from ...operations.people import issues, posts, reports
@@ -29,6 +36,18 @@ def notices(heard: list[Progress]) -> list[str]:
     return [each.text for each in heard if isinstance(each, Notice)]
 
 
+def _within_role(call: Call, target: str) -> str:
+    """Moderators moderate posts. What only an admin may append, only an admin may hide."""
+    stream, (position, _) = place_of(call.home.log, target)
+    event = position and entry_at(call.home.log, position).event
+    is_admins = isinstance(event, Noted | Correction | Redacted)
+    if call.account.role is not Role.ADMIN and (
+        is_admins or not (is_debate(stream) or is_peoples(stream))
+    ):
+        raise PermissionDeniedException("That is the site's own entry, so it needs an admin.")
+    return target
+
+
 class _Moderation(Action, frozen=True):
     access = Access.MODERATOR
 
@@ -43,7 +62,8 @@ class Hide(_Moderation, frozen=True):
 
     def run(self, call: Call) -> Done:
         heard: list[Progress] = []
-        told = hide(call.home, self.target, self.reason, by=call.by, watch=heard.append)
+        target = _within_role(call, self.target)
+        told = hide(call.home, target, self.reason, by=call.by, watch=heard.append)
         return decided(told, heard=heard)
 
 
@@ -55,7 +75,8 @@ class Unhide(_Moderation, frozen=True):
 
     def run(self, call: Call) -> Done:
         heard: list[Progress] = []
-        told = unhide(call.home, self.target, self.reason, by=call.by, watch=heard.append)
+        target = _within_role(call, self.target)
+        told = unhide(call.home, target, self.reason, by=call.by, watch=heard.append)
         return decided(told, heard=heard)
 
 
