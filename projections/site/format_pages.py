@@ -1,5 +1,6 @@
 """What a format must provide to have pages. Its templates are in a folder of its name."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ def colours_of(speakers: Iterable[str]) -> dict[str, str]:
     return {key: f"s{n % _COLOURS}" for n, key in enumerate(dict.fromkeys(speakers))}
 
 
-class FormatPages:
+class FormatPages(ABC):
     name: str
     title: str
     blurb: str
@@ -52,9 +53,9 @@ class FormatPages:
     other_feeds: Sequence[tuple[str, str]] = ()
     series_facets: Sequence[str] = ()  # each value has a list, even if it is the only one
 
+    @abstractmethod
     def teaser(self, snapshot: Snapshot, row: Row) -> str:
         """Who took part and how it ended, for lists and feeds."""
-        raise NotImplementedError
 
     def kicker(self, snapshot: Snapshot, row: Row) -> str:
         """What stands above its title in lists."""
@@ -68,9 +69,9 @@ class FormatPages:
         """The models on whose pages it is listed."""
         return row.models
 
+    @abstractmethod
     def debate_context(self, snapshot: Snapshot, record: Any) -> Mapping[str, Any]:
         """Its `description`, its `sections` as anchors and labels, and what its macros need."""
-        raise NotImplementedError
 
     def facets(self, snapshot: Snapshot, row: Row) -> Mapping[str, str]:
         """What its lists and scoreboards can be filtered by."""
