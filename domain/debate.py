@@ -58,7 +58,7 @@ class Debate(Struct, Generic[State], frozen=True, kw_only=True):
             return self.ended
         if self.pause:
             return Status.PAUSED
-        return Status.RUNNING if self.inquiries else Status.WAITING
+        return Status.RUNNING if self.inquiries or self.resumed_at else Status.WAITING
 
     @property
     def open_questions(self) -> list[Question]:

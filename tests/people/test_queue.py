@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from onrecord import api
+from onrecord.domain.events import Resumed
 from support.forgery import check_named
 from support.provider import error, wait_until
 
@@ -276,6 +277,15 @@ def test_a_killed_run_is_resumed_but_not_one_that_met_its_own_budget(town):
     site.debate("--budget", "0", code=3)
     town.work()
     assert town.debates() == {"solutions-1": "finished", "solutions-2": "paused"}
+
+
+def test_one_that_was_resumed_and_killed_before_its_first_ask_is_resumed_again(town):
+    town.site.debate("--budget", "0", code=3)
+    draft = town.home.drafts().new()
+    with town.home.signing() as log, log.transaction() as transaction:
+        transaction.append("solutions-1", Resumed(draft.add("worker")), draft)
+    town.work()
+    assert town.debates() == {"solutions-1": "finished"}
 
 
 def test_a_blocked_debate_is_tried_again_after_an_hour(clock, town):
