@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import statistics
 import tempfile
 import time
 from contextlib import closing
@@ -75,12 +76,11 @@ def ten_times_the_size(folder):
         f"From {DEBATES // 10:,} to {DEBATES:,} debates (targets: 11 times and 300 MB; 1.2 times)"
     )
     for command in ("verify", "rebuild", "publish"):
-        (start_up, _), (small, _), (large, megabytes) = (
-            cpu_and_memory(
-                COMMAND, "--home", site.path, command, *[site.public] * (command == "publish")
-            )
-            for site in sites
-        )
+        least, smaller, larger = (partial(cost_of, command, site) for site in sites)
+        # The short runs stand on both sides of the long one, to share its noise.
+        before, (large, megabytes) = [(least()[0], smaller()[0]) for _ in range(2)], larger()
+        after = [(least()[0], smaller()[0]) for _ in range(2)]
+        start_up, small = map(statistics.mean, zip(*before, *after, strict=True))
         small, large = small - start_up, large - start_up
         print(
             f"  {command}: {small:.1f} s to {large:.1f} s, {large / small:.1f} times, "
@@ -92,6 +92,13 @@ def ten_times_the_size(folder):
     for act in rounds[0][0]:
         before, after = (min(each[size][act] for each in rounds) for size in (0, 1))
         print(f"  {act}: {before * 1e3:.1f} ms, then {after / before:.2f} times that")
+
+
+def cost_of(command, site):
+    with tempfile.TemporaryDirectory() as folder:
+        return cpu_and_memory(
+            COMMAND, "--home", site.path, command, *[folder] * (command == "publish")
+        )
 
 
 def small_acts(home):
