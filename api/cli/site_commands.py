@@ -6,7 +6,7 @@ import click
 
 from ... import api
 from .shared import command, json_option, open_home, report
-from .worker_commands import log_line
+from .worker_commands import log_line, stopping_quietly
 
 
 @click.command()
@@ -42,13 +42,15 @@ def publish(folder: str, as_json: bool) -> None:
 @json_option
 def serve(port: int, host: str, works: bool, as_json: bool) -> None:
     """Run the live site, with live updates, views of the past and the JSON API."""
-    from ..web.server import serve
-    from ..worker.journal import Journal
 
     def announce(url: str) -> None:
         report({"url": url}, as_json, lambda _: [f"Serving at {url}", "Press Ctrl+C to stop."])
 
-    serve(open_home(), host, port, announce, Journal(log_line) if works else None)
+    with stopping_quietly():
+        from ..web.server import serve
+        from ..worker.journal import Journal
+
+        serve(open_home(), host, port, announce, Journal(log_line) if works else None)
 
 
 COMMANDS = (publish, serve)

@@ -1,5 +1,7 @@
 """`worker`."""
 
+from contextlib import suppress
+
 import click
 
 from ... import api
@@ -13,8 +15,14 @@ def worker(once: bool) -> None:
 
     It logs one JSON object a line on stderr. Ctrl-C or SIGTERM pauses its debates cleanly.
     """
-    if not api.work(open_home(), log_line, once=once) and once:
-        raise click.exceptions.Exit(1)
+    with stopping_quietly():
+        if not api.work(open_home(), log_line, once=once) and once:
+            raise click.exceptions.Exit(1)
+
+
+def stopping_quietly() -> suppress:
+    """A service manager may stop a service that is still starting, and that is no failure."""
+    return suppress(KeyboardInterrupt)
 
 
 def log_line(line: dict[str, object]) -> None:

@@ -1,5 +1,6 @@
 """Runs each of the worker's duties in a thread of its own, so that a slow one delays no other."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -48,14 +49,14 @@ def working(
             _attempt(name, duty, journal)
 
     threads = [threading.Thread(target=keep_at, args=each, daemon=True) for each in duties.items()]
-    journal.tell("worker.started")
-    for thread in threads:
-        thread.start()
     try:
+        journal.tell("worker.started", pid=os.getpid())
+        for thread in threads:
+            thread.start()
         yield threads
     finally:
         home.halted.set()
-        for thread in threads:
+        for thread in filter(threading.Thread.is_alive, threads):
             thread.join()
         home.halted.clear()
         _attempt("upkeep", lambda: keeper.run(at_once=True), journal)

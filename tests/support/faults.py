@@ -18,7 +18,7 @@ from onrecord.domain.events import Answered, Asked, Paused, PauseReason
 from onrecord.domain.procedure import due
 from onrecord.projections.history import load
 from support.postgres import Postgres
-from support.provider import Provider, error, stream
+from support.provider import Provider, error, stream, wait_until
 from support.site import COMMAND, KEY, QUESTION, TITLE, Site
 
 WORKERS = 4
@@ -77,6 +77,7 @@ class FaultRun:
                 self.done[fault.__name__.strip("_")] += 1
             # Or the operator's own acts would keep making work.
             faults = faults if len(self._left_to_workers()) > WORKERS else [self._kill, self._wait]
+        wait_until(lambda: all(map(self._has_started, self.workers)), 120)
         for worker in self.workers:
             worker.send_signal(signal.SIGTERM)
         for worker in self.workers:
@@ -99,6 +100,9 @@ class FaultRun:
     def _start_worker(self):
         words = [COMMAND, "--home", self.site.path, "worker"]
         return subprocess.Popen(words, stdout=self.journal, stderr=subprocess.STDOUT)
+
+    def _has_started(self, worker):
+        return f'"pid": {worker.pid}}}' in Path(self.journal.name).read_text()
 
     def _left_to_workers(self):
         """A redaction's pause is the operator's to end, or a worker's after a minute."""

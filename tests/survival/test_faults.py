@@ -1,3 +1,4 @@
+import os
 import resource
 from contextlib import closing
 
@@ -22,6 +23,18 @@ def test_workers_survive_faults_on_postgresql(tmp_path, monkeypatch):
         monkeypatch.setenv("ONRECORD_DATABASE_URL", server.new_database())
         with closing(FaultRun(tmp_path / "home", seed=1, server=server)) as run:
             assert run.run(9, calm_s=0.5, patience_s=300)["restart_server"] >= 1
+
+
+@pytest.mark.parametrize("command", [["worker"], ["serve", "--worker", "--port", "0"]])
+def test_a_service_that_is_stopped_while_it_starts_ends_quietly(site, command):
+    """A pipe in place of the settings holds it at its start."""
+    settings = site.path / "onrecord.toml"
+    settings.unlink()
+    os.mkfifo(settings)
+    service = site.spawn(*command)
+    with settings.open("w"):
+        service.terminate()
+        assert (*service.communicate(), service.returncode) == ("", "", 0)
 
 
 @pytest.mark.parametrize("command", ["resume", "worker"])
