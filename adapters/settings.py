@@ -13,14 +13,18 @@ from msgspec import Meta, Struct
 from ..domain.errors import Refused
 from ..domain.events import LABEL_PATTERN
 from ..domain.links import LinkVerdict, verdict_on_sight
-from ..domain.models import Effort, Model, RouteName
+from ..domain.models import Effort, Model
 from ..domain.typed import checked
 from .people_settings import PeopleSettings, WorkerSettings, check_proxies, check_times
+from .routes.kinds import KINDS
 
 _MOST_BYTES = 1_000_000
-_CHOICES = {"route": get_args(RouteName), "effort": get_args(Effort), "api": ("chat", "responses")}
-_TOOLS = tuple(each for each in get_args(RouteName) if each.endswith("-cli"))
-_ONLY_FOR = {"api": ("openai", "xai", "compatible"), "command": _TOOLS, "args": _TOOLS}
+_CHOICES = {"route": tuple(KINDS), "effort": get_args(Effort), "api": ("chat", "responses")}
+_ONLY_FOR = {
+    setting: [route for route, kind in KINDS.items() if setting in kind.settings]
+    for each in KINDS.values()
+    for setting in each.settings
+}
 _TYPE_NAMES = {
     "`str`": "text in quotes",
     "`int`": "a whole number",

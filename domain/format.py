@@ -1,7 +1,8 @@
 """What a debate format must provide. The runner and the audit know formats only through this."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
@@ -37,38 +38,41 @@ class Foreseen(Struct, frozen=True):
     prompt_characters: int
 
 
-class Format(Protocol[State]):
+class Format(ABC, Generic[State]):
     name: str
     edition: int
     default_method: str
     blueprints: Mapping[str, Blueprint]  # by form
     started: type[DebateStarted]
-    events: Sequence[type[Event]]
+    events: Sequence[type[Event]] = ()
     readings: Sequence[type[Reading]]
 
+    @abstractmethod
     def begin(self, started: DebateStarted) -> State: ...
 
     def evolve(self, state: State, entry: Entry) -> State:
         """Fold one of the format's own events, and ignore any other. Never reads text."""
-        ...
+        return state
 
+    @abstractmethod
     def due(self, debate: Debate[State]) -> Sequence[Wanted]:
         """The unsettled questions, the decisions and the checks that are due. Never reads text."""
-        ...
 
+    @abstractmethod
     def questions(self, debate: Debate[State]) -> Sequence[Question]:
         """Every question that has been called for so far, settled or not. Never reads text."""
-        ...
 
+    @abstractmethod
     def forecast(self, debate: Debate[State], words: Words) -> Iterable[Foreseen]:
         """The most calls that are still to come, if none needs making again."""
-        ...
 
     def because_of(self, debate: Debate[State], question: Question) -> Sequence[int]:
         """The positions of the corrections without which the question would not be asked."""
-        ...
+        return ()
 
-    def policy(self, debate: Debate[State], question: Question) -> Policy: ...
+    def policy(self, debate: Debate[State], question: Question) -> Policy:
+        parameters = debate.started.method.parameters
+        return Policy(attempts=parameters["attempts"], max_tokens=parameters["max_tokens"])
 
     def decide(
         self,
@@ -80,22 +84,23 @@ class Format(Protocol[State]):
         elsewhere: Sequence[Entry],
     ) -> Event:
         """`elsewhere` is every earlier entry of the types that the decision spans."""
-        ...
+        raise ValueError(f"the {self.name} format has no decision {decision.name!r}")
 
+    @abstractmethod
     def allow(self, debate: Debate[State], event: DebateStarted | Ordered, words: Words) -> None:
         """Refuses a start, or an operator's act, that the format's rules do not allow."""
-        ...
 
+    @abstractmethod
     def prompt(
         self, debate: Debate[State], question: Question, templates: Templates
     ) -> Sequence[Part]: ...
 
     def schema(self, debate: Debate[State], question: Question) -> Mapping[str, Any] | None:
         """A JSON schema for models too small to keep to the prompt's shape unaided."""
-        ...
+        return None
 
+    @abstractmethod
     def read(
         self, debate: Debate[State], question: Question, reader: Reader, words: Words
     ) -> Reading:
         """Raises `CannotRead`."""
-        ...

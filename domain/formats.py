@@ -1,4 +1,4 @@
-"""The one place where formats are registered."""
+"""The one place where formats are registered. Other layers find their parts by these names."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from .format import Format
 from .panel.format import Panel
 from .solutions.format import Solutions
 
-FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(), Arena(), Panel())}
+FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(), Panel(), Arena())}
 
 
 def format_of(debate: Debate) -> Format[Any]:

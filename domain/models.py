@@ -5,24 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-RouteName = Literal[
-    "openrouter",
-    "openai",
-    "anthropic",
-    "gemini",
-    "xai",
-    "ollama",
-    "workers-ai",
-    "compatible",
-    "local",
-    "claude-cli",
-    "codex-cli",
-    "grok-cli",
-    "antigravity-cli",
-]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
-_PAID = ("openrouter", "openai", "anthropic", "gemini", "xai", "workers-ai")
+_RouteName = Annotated[str, Meta(pattern=r"\A[a-z][a-z0-9-]{0,39}\Z")]
 _Words = Annotated[str, Meta(min_length=1, max_length=500)]
 _Count = Annotated[int, Meta(gt=0, le=100_000_000)]
 _Price = Annotated[float, Meta(ge=0, le=100_000)]
@@ -31,7 +16,7 @@ _Price = Annotated[float, Meta(ge=0, le=100_000)]
 class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     name: _Words
     lab: _Words
-    route: RouteName
+    route: _RouteName
     model: _Words
     country: _Words | None = None
     host: _Words | None = None
@@ -51,10 +36,6 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     command: _Words | None = None  # a command-line route's program
     args: tuple[str, ...] | None = None  # and its flags, in place of ours
     strangers: bool = False  # lets that program be sent a stranger's issue
-
-    @property
-    def is_paid(self) -> bool:
-        return self.route in _PAID
 
     @property
     def is_tool(self) -> bool:

@@ -1,8 +1,10 @@
-"""The one place where formats' views are registered."""
+"""Each format's view, from the folder of its name."""
 
-from .arena.view import ArenaView
-from .panel.view import PanelView
-from .solutions.view import SolutionsView
+from importlib import import_module
+
+from ..domain.formats import FORMATS
 from .view import View
 
-VIEWS: dict[str, View] = {"solutions": SolutionsView(), "arena": ArenaView(), "panel": PanelView()}
+VIEWS: dict[str, View] = {
+    name: import_module(f".{name}.view", __package__).VIEW for name in FORMATS
+}

@@ -1,8 +1,10 @@
+import shutil
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.outside import lacking
 from support.postgres import Postgres
 from support.provider import Provider
 from support.site import KEY, Site
@@ -35,6 +37,23 @@ def pytest_generate_tests(metafunc):
         and "database" in metafunc.fixturenames
     ):
         metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        database = item.callspec.params.get("database") if hasattr(item, "callspec") else None
+        if {database, *item.fixturenames} & {"chromium", "espeak", "postgres"}:
+            item.add_marker("needs_program")
+
+
+@pytest.fixture
+def espeak():
+    return shutil.which("espeak-ng") or lacking("eSpeak NG")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return shutil.which("chromium") or lacking("Chromium")
 
 
 @pytest.fixture(scope="session")

@@ -6,16 +6,9 @@ from collections.abc import Iterable
 
 from ...domain.errors import Refused
 from ...domain.models import Model
+from .kinds import KINDS, kind_of
 
-_USUAL_VARIABLES = {
-    "openrouter": ("OPENROUTER_API_KEY",),
-    "openai": ("OPENAI_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY",),
-    "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-    "xai": ("XAI_API_KEY",),
-    "workers-ai": ("CLOUDFLARE_API_TOKEN",),
-    "ollama cloud": ("OLLAMA_API_KEY",),
-}
+_OLLAMA_CLOUD = ("OLLAMA_API_KEY",)
 
 
 class MissingKey(Refused):
@@ -30,7 +23,7 @@ def is_ollama_cloud(model: Model) -> bool:
 
 
 def variables_for(model: Model) -> tuple[str, ...]:
-    usual = _USUAL_VARIABLES.get("ollama cloud" if is_ollama_cloud(model) else model.route, ())
+    usual = _OLLAMA_CLOUD if is_ollama_cloud(model) else kind_of(model).keys
     return (model.key_env,) if model.key_env else usual
 
 
@@ -49,6 +42,6 @@ def key_for(model: Model) -> str | None:
 
 def configured_keys(models: Iterable[Model]) -> list[str]:
     """Every key that must never be stored."""
-    usual = [name for names in _USUAL_VARIABLES.values() for name in names]
+    usual = [*_OLLAMA_CLOUD, *(name for kind in KINDS.values() for name in kind.keys)]
     variables = usual + [model.key_env for model in models if model.key_env]
     return [key for name in variables if (key := os.environ.get(name, "").strip())]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
-from .money_commands import dry_run
 from .shared import (
     NOT_DONE,
     at_option,
@@ -21,6 +20,7 @@ from .shared import (
     report,
     split_keys,
 )
+from .spending import dry_run
 
 if TYPE_CHECKING:
     from ..operations.init import Initialised

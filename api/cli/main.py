@@ -2,31 +2,18 @@
 
 import errno
 import io
+import pkgutil
 import signal
 import sys
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import click
 
 from ...domain.errors import Refused
-from . import (
-    account_commands,
-    amending_commands,
-    arena_commands,
-    audit_commands,
-    batch_commands,
-    home_commands,
-    method_commands,
-    money_commands,
-    panel_commands,
-    people_commands,
-    reading_commands,
-    running_commands,
-    site_commands,
-    solutions_commands,
-    worker_commands,
-)
 
 
 class _Commands(click.Group):
@@ -63,23 +50,14 @@ def onrecord(ctx: click.Context, home: Path | None) -> None:
     ctx.obj = home
 
 
-for _module in (
-    account_commands,
-    arena_commands,
-    amending_commands,
-    audit_commands,
-    batch_commands,
-    home_commands,
-    method_commands,
-    money_commands,
-    panel_commands,
-    people_commands,
-    reading_commands,
-    running_commands,
-    site_commands,
-    solutions_commands,
-    worker_commands,
-):
+def _command_modules() -> Iterator[ModuleType]:
+    """Each `*_commands.py` here, and each format's `commands.py`."""
+    for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        if found.ispkg or found.name.endswith("_commands"):
+            yield import_module(f".{found.name}{'.commands' * found.ispkg}", __package__)
+
+
+for _module in _command_modules():
     for _command in _module.COMMANDS:
         onrecord.add_command(_command)
 

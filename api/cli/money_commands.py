@@ -1,4 +1,4 @@
-"""`spend`, and how a dry run is shown."""
+"""`spend`."""
 
 from __future__ import annotations
 
@@ -11,11 +11,7 @@ from ... import api
 from .shared import at_option, columns, json_option, open_home, report
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from ...projections.spend import Spend
-    from ..operations.estimate import Estimate
-    from ..runner.progress import Watch
 
 
 @click.command()
@@ -40,31 +36,6 @@ def _spend(found: Spend) -> Iterator[str]:
         yield f"Of that, {dollars(total.reserved_usd)} is reserved for asks that are still open."
     if total.calls_without_cost:
         yield f"Calls that were unmetered or never ran: {total.calls_without_cost:,}."
-
-
-def dry_run(estimate: Callable[[Watch], Estimate], budget_usd: float | None, as_json: bool) -> None:
-    from .live import LiveProgress
-
-    with LiveProgress(several=False) as watch:
-        found = estimate(watch)
-    report(found, as_json, lambda _: _estimate(found, budget_usd))
-
-
-def _estimate(found: Estimate, budget_usd: float | None) -> Iterator[str]:
-    from ...projections.words import counted, dollars
-
-    if found.models:
-        rows = [(each.model, each.calls, dollars(each.estimated_cost_usd)) for each in found.models]
-        yield from (*columns(("Model", "Calls", "Likely cost"), rows), "")
-    calls, cost = counted(found.calls, "call"), dollars(found.estimated_cost_usd)
-    yield f"Up to {calls}, for about {cost}. Debates: {found.debates:,}."
-    yield "Retries and second questions cost more. Nothing was asked or logged."
-    for name, left in {
-        "budget": budget_usd,
-        "rest of today's budget": found.daily_budget_left_usd,
-    }.items():
-        if left is not None and found.estimated_cost_usd > left:
-            yield f"That is over the {name}, {dollars(left)}, so it may pause."
 
 
 COMMANDS = (spend,)

@@ -6,25 +6,24 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import click
 
 from ... import api
-from .money_commands import dry_run
 from .shared import (
     at_once_option,
     batch_option,
-    budget_option,
     by_option,
     columns,
     command,
-    dry_run_option,
     json_option,
     open_home,
     report,
     split_keys,
 )
+from .spending import Spending, spending_options
 
 
 @click.command()
@@ -100,56 +99,23 @@ def _what_next(run: api.Run, pages: list[Path]) -> Iterator[str]:
 )
 @batch_option
 @at_once_option
-@budget_option
-@dry_run_option
-@by_option
-@json_option
+@spending_options
 def resume(
+    spending: Spending,
     debate_id: str | None,
     batch: str | None,
     without: tuple[str, ...],
     at_once: int,
-    budget_usd: float | None,
-    is_dry: bool,
-    by: str,
-    as_json: bool,
 ) -> None:
     """Continue one debate, or all that have a step due."""
-    from .results import result
-    from .runs import run_one, run_several
-
     if debate_id and batch:
         raise click.UsageError("Give an ID or --batch, not both.")
-    home, excused = open_home(), split_keys(without)
-    if is_dry:
-        dry_run(
-            lambda watch: api.estimate_resume(
-                home, debate_id, batch=batch, without=excused, watch=watch
-            ),
-            budget_usd,
-            as_json,
-        )
-    elif debate_id is None:
-        run_several(
-            lambda watch: api.resume_all(
-                home,
-                batch=batch,
-                at_once=at_once,
-                without=excused,
-                budget_usd=budget_usd,
-                by=by,
-                watch=watch,
-            ),
-            as_json,
-        )
+    excused = split_keys(without)
+    if debate_id is None:
+        resume_all = partial(api.resume_all, at_once=at_once)
+        spending.run_several(api.estimate_resume, resume_all, batch=batch, without=excused)
     else:
-        run_one(
-            lambda watch: api.resume(
-                home, debate_id, without=excused, budget_usd=budget_usd, by=by, watch=watch
-            ),
-            as_json,
-            lambda run: result(home, run),
-        )
+        spending.run_one(api.estimate_resume, api.resume, debate_id=debate_id, without=excused)
 
 
 @click.command()

@@ -6,10 +6,10 @@ import click
 
 from ...domain.debate import Status
 from ...domain.events import PauseReason
-from ...projections.words import dollars
 from ..runner.blocking import Interrupted
 from ..runner.progress import Run, Watch
 from .live import LiveProgress
+from .results import status_line
 from .shared import NOT_DONE, PAUSED, command, print_json, say
 
 _BUDGET_REMEDIES: dict[str, str] = {
@@ -77,10 +77,6 @@ def conclude(
     # Among several, a debate that a model failed is a result like any other.
     if Status.STOPPED in statuses or (statuses & {Status.FAILED, Status.HELD} and not several):
         raise click.exceptions.Exit(NOT_DONE)
-
-
-def status_line(run: Run) -> str:
-    return f"{run.id} is {run.status}. Cost: {dollars(run.cost_usd)}."
 
 
 def _advice(runs: list[Run]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -43,10 +44,10 @@ budget_option = click.option(
 dry_run_option = click.option(
     "--dry-run", "is_dry", is_flag=True, help="Show the calls and their likely cost. Ask nothing."
 )
-spending_options = options(budget_option, dry_run_option, by_option, json_option)
 reason_option = click.option("--reason", required=True, help="Why, for the public record.")
 user_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 PAUSED, NOT_DONE = 3, 1  # exit codes
+_WIDTH = 96
 
 
 def open_home() -> api.Home:
@@ -91,6 +92,14 @@ def print_json(result: object) -> None:
     from ...projections.records import to_json
 
     click.echo(to_json(result), nl=False)
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    from ...projections.words import one_line
+
+    return textwrap.fill(
+        one_line(text), _WIDTH, initial_indent=indent, subsequent_indent=indent + "  "
+    )
 
 
 def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:

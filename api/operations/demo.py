@@ -15,10 +15,10 @@ from ..home import Home
 from ..runner.blocking import run_blocking
 from ..runner.progress import Notice, Run, Watch
 from ..runner.runner import Runner
-from .arena_plans import ArenaPlan, resolution_of, start_bouts
+from .arena.plans import ArenaPlan, resolution_of, start_debates
 from .launching import Launch
-from .panel_plans import PanelPlan, start_episodes
-from .solutions_plans import SolutionsPlan, start_solutions
+from .panel.plans import PanelPlan, start_episodes
+from .solutions.plans import SolutionsPlan, start_solutions
 
 DEMO_ISSUE = Issue(
     title="Shops throw away good food every evening",
@@ -53,7 +53,7 @@ def run_arena_demo(
 ) -> Run:
     judge, *debaters = _MODELS.items()
     plan = ArenaPlan(resolution_of(topic or _TOPIC), dict(debaters), dict([judge]), _LENGTH_PERCENT)
-    return _run(home, Launch("arena", [plan], start_bouts), by, watch)
+    return _run(home, Launch("arena", [plan], start_debates), by, watch)
 
 
 def run_panel_demo(

@@ -7,14 +7,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...domain.arena.events import JUDGE
 from ...domain.debate import Debate, Status
 from ...domain.formats import format_of
 from ...domain.models import Model
 from ...domain.money import likely_cost, search_allowance
 from ...domain.procedure import fold
-from ...domain.solutions.events import GROUPER
-from ...domain.solutions.issue import Issue
 from ...domain.texts import Words
 from ...projections.history import load
 from ...projections.words import usd
@@ -24,12 +21,9 @@ from ..runner.progress import Watch
 from ..runner.runner import Runner
 from .check_models import trial_cost
 from .deciding import take_decisions
-from .group import late_grouper
 from .helpers import joining
 from .launching import Launch
 from .resume import due_debates, excused_in, seats_on_resuming
-from .run_arena import later_judges, matrix, one_bout
-from .solutions_plans import Issues, plan_all
 from .starting import Starter
 
 
@@ -47,42 +41,6 @@ class Estimate(Struct, frozen=True, kw_only=True):
     estimated_cost_usd: float
     daily_budget_left_usd: float | None
     models: list[ModelEstimate]
-
-
-def estimate_solutions(
-    home: Home,
-    issues: Issue | Issues,
-    *,
-    models: Sequence[str] | None = None,
-    from_stranger: bool = False,
-    watch: Watch | None = None,
-) -> Estimate:
-    return _of_launch(home, watch, lambda runner: plan_all(runner, issues, models, from_stranger))
-
-
-def estimate_arena(
-    home: Home,
-    topic: str,
-    affirmative: str,
-    negative: str,
-    *,
-    judges: Sequence[str] | None = None,
-    length_percent: int = 100,
-) -> Estimate:
-    return _of_launch(
-        home, None, lambda r: one_bout(r, topic, affirmative, negative, judges, length_percent)
-    )
-
-
-def estimate_matrix(
-    home: Home,
-    topics: str | Sequence[str],
-    models: Sequence[str],
-    *,
-    judges: Sequence[str] | None = None,
-    length_percent: int = 100,
-) -> Estimate:
-    return _of_launch(home, None, lambda r: matrix(r, topics, models, judges, length_percent))
 
 
 def estimate_resume(
@@ -105,16 +63,6 @@ def estimate_resume(
         return tally.estimate()
 
     return run_apart(home, watch, work)
-
-
-def estimate_grouping(home: Home, debate_id: str, *, grouper: str | None = None) -> Estimate:
-    return _of_helpers(home, *late_grouper(home, debate_id, grouper), GROUPER)
-
-
-def estimate_rejudging(
-    home: Home, debate_id: str, *, judges: Sequence[str] | None = None
-) -> Estimate:
-    return _of_helpers(home, *later_judges(home, debate_id, judges), JUDGE)
 
 
 def estimate_checks(home: Home, models: Sequence[str] | None = None) -> Estimate:
@@ -143,11 +91,13 @@ async def of_launch(runner: Runner, launch: Launch[Any]) -> Estimate:
     return tally.estimate()
 
 
-def _of_launch(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> Estimate:
+def of_plan(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> Estimate:
     return run_apart(home, watch, lambda runner: of_launch(runner, plan(runner)))
 
 
-def _of_helpers(home: Home, debate: Debate, seated: Mapping[str, Model], role: str) -> Estimate:
+def of_helpers(
+    home: Home, debate: Debate, seated: Mapping[str, Model], role: str, watch: Watch | None
+) -> Estimate:
     async def work(runner: Runner) -> Estimate:
         tally, events = _Tally(runner), list(joining(runner, debate, seated, role, "operator"))
         with home.log.rehearsal() as transaction:
@@ -155,7 +105,7 @@ def _of_helpers(home: Home, debate: Debate, seated: Mapping[str, Model], role: s
             tally.add(joined, await runner.price(seated), transaction.words)
         return tally.estimate()
 
-    return run_apart(home, None, work)
+    return run_apart(home, watch, work)
 
 
 class _Tally:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ...adapters.routes.registry import Routes
+from ...adapters.routes.routes import Routes
 from ...domain.errors import Refused
 from ...domain.events import ModelSeated
 from ...domain.models import Model

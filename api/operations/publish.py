@@ -17,6 +17,7 @@ from ...domain.withholding import CHANGES_WHAT_IS_PUBLIC
 from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.log import Log
 from ...log.notes import BadNote
+from ...projections.panel.pages import audio_path, voiced
 from ...projections.publication import (
     CHECKPOINT,
     FOLDERS,
@@ -29,7 +30,6 @@ from ...projections.publication import (
 )
 from ...projections.site.contents import Contents
 from ...projections.site.page import INDEX, Page
-from ...projections.site.panel import audio_path, voiced
 from ...projections.site.snapshot import Snapshot
 from ..home import Home
 from ..whereabouts import LOG_FILE

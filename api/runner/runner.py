@@ -9,7 +9,7 @@ import anyio
 import anyio.to_thread
 
 from ...adapters.routes.keys import configured_keys
-from ...adapters.routes.registry import Routes
+from ...adapters.routes.routes import Routes
 from ...domain import steps
 from ...domain.debate import Debate
 from ...domain.errors import Refused

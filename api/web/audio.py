@@ -8,8 +8,8 @@ from litestar.params import FromPath
 
 from ...domain.panel.state import audio_of
 from ...projections.history import load
+from ...projections.panel.pages import AUDIO_TYPE
 from ...projections.site.debates import has_debate
-from ...projections.site.panel import AUDIO_TYPE
 from .live_site import site_of
 from .responses import AnyRequest
 

@@ -1,6 +1,6 @@
 """The read-only JSON API."""
 
-from typing import Annotated, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar, Union
 
 import msgspec
 from litestar import Response, Router, get, head
@@ -10,18 +10,17 @@ from msgspec import Struct
 
 from ...domain.debate import Status
 from ...projections.arena.leaderboard import Leaderboard
-from ...projections.arena.record import ArenaRecord
 from ...projections.arena.report import Report
-from ...projections.panel.record import PanelRecord
+from ...projections.record import Record
 from ...projections.site.debates import has_debate
-from ...projections.solutions.record import SolutionsRecord
 from ...projections.solutions.scoreboard import Scoreboard
+from ...projections.views import VIEWS
 from ..home import Home
 from ..operations import proofs
-from ..operations.arena_results import arena_leaderboard, arena_report
+from ..operations.arena.results import arena_leaderboard, arena_report
 from ..operations.export import get_record
 from ..operations.paged import DebatesPage, LogPage, page_of_debates, page_of_log
-from ..operations.scoreboard import solutions_scoreboard
+from ..operations.solutions.scoreboard import solutions_scoreboard
 from .live_site import site_of
 from .responses import AnyRequest, body_of, respond
 
@@ -30,7 +29,10 @@ At = Annotated[str | None, QueryParameter(description="As of this log position o
 After = Annotated[int, QueryParameter(ge=0, le=2**62, description="The last page's `next`.")]
 Limit = Annotated[int, QueryParameter(ge=1, le=500, description="The most items on a page.")]
 Only = Annotated[str | None, QueryParameter(max_length=300, description="Only those with this.")]
-AnyRecord = SolutionsRecord | PanelRecord | ArenaRecord
+if TYPE_CHECKING:
+    AnyRecord = Record
+else:
+    AnyRecord = Union[tuple(view.record_type for view in VIEWS.values())]  # noqa: UP007
 
 
 class Health(Struct, frozen=True):
@@ -54,7 +56,7 @@ def debates(
 @get("/debates/{debate_id:str}", sync_to_thread=True, summary="One debate's record")
 def record(request: AnyRequest, debate_id: FromPath[str], at: At = None) -> Response[AnyRecord]:
     require_debate(request, debate_id)
-    return _tagged(request, cast(AnyRecord, get_record(_home(request), debate_id, at=at)))
+    return _tagged(request, get_record(_home(request), debate_id, at=at))
 
 
 @get("/solutions/scoreboard", sync_to_thread=True, summary="The solutions scoreboard")

@@ -18,11 +18,11 @@ from ...domain.shuffle import shuffled
 from ...domain.solutions.issue import Issue
 from ...log.log import Transaction
 from ...projections.history import load
-from ..operations.arena_plans import has_key, plan_bouts, start_bouts
+from ..operations.arena.plans import has_key, plan_debates, start_debates
 from ..operations.estimate import of_launch
 from ..operations.launching import Launch
 from ..operations.people.acting import Act
-from ..operations.solutions_plans import plan_all
+from ..operations.solutions.plans import plan_all
 from ..operations.starting import Starter
 from ..runner.runner import Runner
 
@@ -58,7 +58,7 @@ async def take_issue(runner: Runner, issue: PostedIssue) -> Outcome:
 
 async def take_topic(runner: Runner, suggestion: Suggestion, period: ev.Period) -> Outcome:
     resolution = runner.home.log.words(suggestion.resolution)
-    plans = plan_bouts(runner, [resolution], [_sides(runner, suggestion)], None, 100, True)
+    plans = plan_debates(runner, [resolution], [_sides(runner, suggestion)], None, 100, True)
 
     def is_due(act: Act) -> bool:
         return to_feature(act.commons, period, act.transaction.now()) == suggestion
@@ -66,7 +66,7 @@ async def take_topic(runner: Runner, suggestion: Suggestion, period: ev.Period) 
     def featured(debate: str, estimate: int) -> ev.Taken:
         return ev.TopicFeatured(debate=debate, estimate=estimate, period=period)
 
-    launch = Launch("arena", plans, start_bouts)
+    launch = Launch("arena", plans, start_debates)
     return await _take(runner, launch, is_due, suggestion.id, featured, None)
 
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from ..home import Home
+from ..operations.panel.desk import run_daily, run_wire
 from ..operations.people.set_rules import set_rules
-from ..operations.run_desk import run_daily, run_wire
 from ..runner.blocking import Interrupted
 from .dispatcher import POLL_S, Dispatcher
 from .intake import WORKER

@@ -1,15 +1,14 @@
 """The arena format, as the runner sees it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from ..debate import Status
 from ..errors import Refused
 from ..events import DebateStarted, Entry, Event, GaveUp, HelperJoined, Ordered, Question
-from ..format import FINISH, Decision, Foreseen, Wanted
-from ..inquiries import Policy
-from ..methods import Blueprint, source_of
+from ..format import FINISH, Decision, Foreseen, Format, Wanted
+from ..methods import source_of
 from ..prompts import Part, Templates, add_parts
 from ..reader import Reader
 from ..readings import Reading
@@ -40,14 +39,14 @@ _CHARACTERS_PER_WORD = 7
 _WORDS_PER_SENTENCE = 30  # as small models write them
 
 
-class Arena:
+class Arena(Format[Bout]):
     name = ArenaStarted.format
     edition = 1
     default_method = "lincoln-douglas"
-    blueprints: Mapping[str, Blueprint] = BLUEPRINTS
-    started: type[DebateStarted] = ArenaStarted
-    events: Sequence[type[Event]] = (JudgingOpened,)
-    readings: Sequence[type[Reading]] = (StanceRead, SpeechRead, BallotRead)
+    blueprints = BLUEPRINTS
+    started = ArenaStarted
+    events = (JudgingOpened,)
+    readings = (StanceRead, SpeechRead, BallotRead)
 
     def begin(self, started: DebateStarted) -> Bout:
         assert isinstance(started, ArenaStarted)
@@ -105,10 +104,6 @@ class Arena:
         missed = debate.gave_up_on if debate.ended is Status.FAILED else None
         found = debate.inquiry(missed).corrected_at if missed else None
         return [found] if found else []
-
-    def policy(self, debate: ArenaDebate, question: Question) -> Policy:
-        parameters = debate.started.method.parameters
-        return Policy(attempts=parameters["attempts"], max_tokens=parameters["max_tokens"])
 
     def decide(
         self,

@@ -1,6 +1,6 @@
 """The panel format, as the runner sees it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -8,9 +8,8 @@ from ..debate import Status
 from ..embargo import Held, Published, Released
 from ..errors import Refused
 from ..events import CalledOff, DebateStarted, Entry, Event, Ordered, Question
-from ..format import Decision, Foreseen, Wanted
+from ..format import Decision, Foreseen, Format, Wanted
 from ..inquiries import SECOND, Policy
-from ..methods import Blueprint
 from ..prompts import Part, Templates
 from ..reader import Reader
 from ..readings import Reading
@@ -45,14 +44,14 @@ _QUICK_CHECK = Policy(attempts=1, max_tokens=256, patience=5 * SECOND, deadline_
 _SMALL_MODELS_SENTENCES = 2
 
 
-class Panel:
+class Panel(Format[Show]):
     name = PanelStarted.format
     edition = 1
     default_method = "talk-show"
-    blueprints: Mapping[str, Blueprint] = prompts.BLUEPRINTS
-    started: type[DebateStarted] = PanelStarted
-    events: Sequence[type[Event]] = (CastChosen, FloorOpened, TurnImported, Voiced, *desk.EVENTS)
-    readings: Sequence[type[Reading]] = (
+    blueprints = prompts.BLUEPRINTS
+    started = PanelStarted
+    events = (CastChosen, FloorOpened, TurnImported, Voiced, *desk.EVENTS)
+    readings = (
         CheckRead,
         QuestionRead,
         TurnRead,
@@ -103,9 +102,8 @@ class Panel:
             return _QUICK_CHECK
         parameters, assignment = debate.started.method.parameters, debate.state.started.assignment
         is_talk = question.step not in (QUESTION, NOTE, PITCH, TRIAGE)
-        return Policy(
-            attempts=parameters["attempts"],
-            max_tokens=parameters["max_tokens"],
+        return replace(
+            super().policy(debate, question),
             temperature=parameters["temperature_percent"] / 100 if is_talk else None,
             is_final=question.step in (QUESTION, PITCH, TRIAGE)
             and bool(debate.state.cast or debate.state.desk.chosen),

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from ..errors import Refused
 from ..events import DebateStarted, Entry, Event, HelperJoined, Ordered, Question
 from ..failures import Cause
-from ..format import Decision, Foreseen, Wanted
+from ..format import Decision, Foreseen, Format, Wanted
 from ..inquiries import SECOND, Policy
-from ..methods import Blueprint
 from ..prompts import Part, Templates
 from ..reader import Reader
 from ..readings import Reading
@@ -37,14 +36,14 @@ from .state import Rounds, SolutionsDebate
 _GROUPER_PATIENCE = 60 * SECOND
 
 
-class Solutions:
+class Solutions(Format[Rounds]):
     name = SolutionsStarted.format
     edition = 1
     default_method = "mechanism"
-    blueprints: Mapping[str, Blueprint] = BLUEPRINTS
-    started: type[DebateStarted] = SolutionsStarted
-    events: Sequence[type[Event]] = (GroupingOpened, GroupsApproved, CritiquesOpened, RepliesOpened)
-    readings: Sequence[type[Reading]] = (SolutionRead, GroupsRead, CritiqueRead, RepliesRead)
+    blueprints = BLUEPRINTS
+    started = SolutionsStarted
+    events = (GroupingOpened, GroupsApproved, CritiquesOpened, RepliesOpened)
+    readings = (SolutionRead, GroupsRead, CritiqueRead, RepliesRead)
 
     def begin(self, started: DebateStarted) -> Rounds:
         assert isinstance(started, SolutionsStarted)
@@ -79,9 +78,8 @@ class Solutions:
 
     def policy(self, debate: SolutionsDebate, question: Question) -> Policy:
         is_dispensable = question.step == GROUP and not debate.state.late_grouper
-        return Policy(
-            attempts=debate.state.parameter("attempts"),
-            max_tokens=debate.state.parameter("max_tokens"),
+        return replace(
+            super().policy(debate, question),
             retry_only=frozenset({Cause.SERVER_ERROR}) if question.again else None,
             patience=_GROUPER_PATIENCE if is_dispensable else None,
         )

@@ -10,12 +10,12 @@ from ...domain.arena.prompts import phase_title
 from ...domain.arena.state import ArenaDebate
 from ...domain.events import Entry, Question
 from ...domain.readings import Reading
-from ...domain.texts import TextId
 from ..batches import Batches
 from ..effects import Result
 from ..gate import Gate
 from ..markdown import block, inline, quoted, section, table, text_table
 from ..row import Row
+from ..view import View
 from ..words import counted
 from . import tables
 from .leaderboard import Leaderboard, leaderboard
@@ -23,7 +23,9 @@ from .record import ArenaRecord, BallotShown, arena_record, marks, verdict
 from .summary import Summary, summarise
 
 
-class ArenaView:
+class ArenaView(View):
+    record_type = ArenaRecord
+
     def record(self, debate: ArenaDebate, gate: Gate, shared: Mapping[str, Any]) -> ArenaRecord:
         return arena_record(debate, gate, shared)
 
@@ -37,9 +39,6 @@ class ArenaView:
             yield "## Later ballots"
             yield "These came after the verdict, and change neither it nor the leaderboard."
             yield from _ballots(record, record.later_ballots)
-
-    def title(self, debate: ArenaDebate) -> TextId:
-        return debate.started.title
 
     def summary(self, debate: ArenaDebate) -> Summary:
         return summarise(debate)
@@ -105,3 +104,6 @@ def _ballots(record: ArenaRecord, ballots: Sequence[BallotShown]) -> Iterator[st
         )
         if each.reasoning:
             yield quoted(block(each.reasoning))
+
+
+VIEW = ArenaView()

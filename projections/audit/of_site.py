@@ -13,10 +13,10 @@ from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.log import Log
 from ...log.notes import BadNote, Verifier
 from ...log.sealer import adopted_keys
+from ..panel.pages import audio_path, voiced
 from ..publication import CHECKPOINT, FOLDERS, KEY, MANIFEST, Manifest, build
 from ..row import Row
 from ..site.contents import Contents
-from ..site.panel import audio_path, voiced
 from ..site.snapshot import Snapshot
 from ..words import counted
 from . import tree

@@ -27,6 +27,7 @@ from ..effects import Result
 from ..gate import WITHHELD, Gate
 from ..markdown import text_table
 from ..row import Row
+from ..view import View
 from ..words import counted, listed
 from . import desk_narration, display, markdown
 from .record import PanelRecord, panel_record
@@ -35,7 +36,9 @@ from .summary import Summary, Totals, summarise, totals_of
 _VERBS = {OPENING: "opened", ANSWER: "said", FOLLOW_UP: "asked", CLOSE: "closed"}
 
 
-class PanelView:
+class PanelView(View):
+    record_type = PanelRecord
+
     def record(self, debate: Episode, gate: Gate, shared: Mapping[str, Any]) -> PanelRecord:
         return panel_record(debate, gate, shared)
 
@@ -91,3 +94,6 @@ class PanelView:
                 return f"Nothing is published: {Trouble(event.cause).explanation}."
             case _:
                 return desk_narration.tell_event(event, gate)
+
+
+VIEW = PanelView()

@@ -85,5 +85,5 @@ class Contents:
         yield from pages.other_files(snapshot)
         if pages.board:
             yield from board_pages(snapshot, pages)
-        for view in pages.other_views(snapshot, snapshot.rows_of(name)):
-            yield page(snapshot, *view)
+        for own in pages.other_pages(snapshot, snapshot.rows_of(name)):
+            yield page(snapshot, *own)

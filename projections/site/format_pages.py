@@ -1,4 +1,4 @@
-"""What a format must provide to have pages. Its templates are in a folder of its name."""
+"""What a format must provide to have pages. Its templates are beside its `pages.py`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -32,7 +32,7 @@ class Share(NamedTuple):
     anchor: str  # of the post on the debate's page
 
 
-class View(NamedTuple):
+class OwnPage(NamedTuple):
     path: str
     template: str
     context: Callable[[], Mapping[str, Any]]
@@ -93,7 +93,7 @@ class FormatPages(ABC):
         """The heading of each measure that `shares` can name."""
         return {}
 
-    def other_views(self, snapshot: Snapshot, rows: Sequence[Row]) -> Iterable[View]:
+    def other_pages(self, snapshot: Snapshot, rows: Sequence[Row]) -> Iterable[OwnPage]:
         """Pages that only this format has, under its own name."""
         return ()
 

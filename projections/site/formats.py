@@ -1,10 +1,10 @@
-"""The one place where formats' pages are registered."""
+"""Each format's pages, from the folder of its name."""
 
-from .arena import ArenaPages
+from importlib import import_module
+
+from ...domain.formats import FORMATS
 from .format_pages import FormatPages
-from .panel import PanelPages
-from .solutions import SolutionsPages
 
 FORMAT_PAGES: dict[str, FormatPages] = {
-    each.name: each for each in (SolutionsPages(), PanelPages(), ArenaPages())
+    name: import_module(f"..{name}.pages", __package__).PAGES for name in FORMATS
 }

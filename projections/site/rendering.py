@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
+from importlib.util import resolve_name
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
+from ...domain.formats import FORMATS
 from ..gate import WITHHELD
 from ..wording import Wording
 from ..words import inert
@@ -48,8 +50,10 @@ def _printed(value: object) -> object:
 
 @cache
 def _environment() -> Environment:
+    shared = __package__ or ""
+    own = {name: PackageLoader(resolve_name(f"..{name}", shared)) for name in FORMATS}
     environment = Environment(
-        loader=PackageLoader(__package__ or "", "templates"),
+        loader=ChoiceLoader([PackageLoader(shared), PrefixLoader(own)]),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_printed,

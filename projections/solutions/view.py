@@ -17,12 +17,12 @@ from ...domain.solutions.events import (
 )
 from ...domain.solutions.second_question import is_in_other_language, is_over_cap
 from ...domain.solutions.state import SolutionsDebate
-from ...domain.texts import TextId
 from ..batches import Batches
 from ..effects import Result
 from ..gate import WITHHELD, Gate
 from ..markdown import bullets, inline, text_table
 from ..row import Row
+from ..view import View
 from ..words import counted, listed
 from . import markdown, tables
 from .record import SolutionsRecord, solutions_record, was_judged_as_other_words
@@ -30,7 +30,9 @@ from .scoreboard import Scoreboard, scoreboard
 from .summary import Summary, summarise
 
 
-class SolutionsView:
+class SolutionsView(View):
+    record_type = SolutionsRecord
+
     def record(
         self, debate: SolutionsDebate, gate: Gate, shared: Mapping[str, Any]
     ) -> SolutionsRecord:
@@ -38,9 +40,6 @@ class SolutionsView:
 
     def markdown(self, record: SolutionsRecord) -> Iterable[str]:
         return markdown.blocks(record)
-
-    def title(self, debate: SolutionsDebate) -> TextId:
-        return debate.started.title
 
     def summary(self, debate: SolutionsDebate) -> Summary:
         return summarise(debate)
@@ -106,3 +105,6 @@ def _told(debate: SolutionsDebate, question: Question, read: Reading, gate: Gate
         if vote.role != "original"
     ]
     return f"named {listed(named)}"
+
+
+VIEW = SolutionsView()

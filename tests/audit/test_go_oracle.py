@@ -10,6 +10,8 @@ import pytest
 from onrecord.domain.amendments import Noted
 from support.outside import lacking
 
+pytestmark = pytest.mark.needs_program
+
 GOPATH = Path("/usr/share/gocode")
 
 

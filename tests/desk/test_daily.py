@@ -1,6 +1,5 @@
 import html
 import json
-import shutil
 
 import pytest
 from msgspec.structs import replace
@@ -11,7 +10,6 @@ from onrecord.domain.panel.events import Trouble
 from support.answers import note, pitch
 from support.forgery import failures, forge
 from support.news import RSS, ago, article, rss
-from support.outside import lacking
 from support.provider import stream
 from support.site import attempts
 
@@ -76,17 +74,11 @@ def test_from_feeds_to_a_published_episode(site, provider):
     assert (b"zeugmatic" in published, b"quincunx" in published) == (False, False)
 
 
-def needs_chromium():
-    if not shutil.which("chromium"):
-        lacking("Chromium")
-
-
 @pytest.mark.parametrize(
     ("quote", "why"),
     [(QUOTE, "was confirmed"), (QUOTE.replace("count", "see"), "exact words are not")],
 )
-def test_a_quote_is_confirmed_in_a_real_browser(site, provider, news, quote, why):
-    needs_chromium()
+def test_a_quote_is_confirmed_in_a_real_browser(site, provider, news, quote, why, chromium):
     words = "'We\\u00a0won\\u2019t license what ' + 'we can\\u2019t count'"
     script = f"setTimeout(() => q.append({words}), 300)"
     hidden = "<p hidden>We won't license what we can't see</p>"
@@ -103,8 +95,7 @@ def test_a_quote_is_confirmed_in_a_real_browser(site, provider, news, quote, why
     assert (b"license what we" in site.all_bytes(site.public)) == is_confirmed
 
 
-def test_the_browser_reaches_only_what_the_guard_allows(site, provider, news):
-    needs_chromium()
+def test_the_browser_reaches_only_what_the_guard_allows(site, provider, news, chromium):
     news.serve(
         "https://cdn.example.com/hop", "", status=302, Location="https://private2.example.org/x"
     )

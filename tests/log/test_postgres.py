@@ -22,6 +22,9 @@ SECRET = "Quixotic Zebra 4417"
 WHY = ("--reason", "Private.", "--yes")
 
 
+pytestmark = pytest.mark.needs_program
+
+
 @pytest.fixture
 def url(postgres):
     url = postgres.new_database()

@@ -1,12 +1,9 @@
 import json
-import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 import soundfile
-
-from support.outside import lacking
 
 CAST = ("--panel", "a,b", "--host", "h", "--rounds", 1)
 FAKE_PIPER = f"""#!{sys.executable}
@@ -20,9 +17,7 @@ with wave.open(out, "w") as sound:
 """
 
 
-def test_espeak_voices_an_episode_and_a_redaction_removes_the_sound(site, provider):
-    if not shutil.which("espeak-ng"):
-        lacking("eSpeak NG")
+def test_espeak_voices_an_episode_and_a_redaction_removes_the_sound(site, provider, espeak):
     site.configure("abh")
     provider.script("a", "turn", "--help is a long story about the caretaker. " * 5)
     at = site.episode(*CAST)["turns"][1]["position"]

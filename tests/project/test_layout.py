@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "api": {"api", "domain", "log", "adapters", "projections"},
 }
 PURE = {"collections", "enum", "functools", "hashlib", "json", "msgspec", "re", "string", "typing"}
-PURE |= {"contextlib", "unicodedata"}
+PURE |= {"abc", "contextlib", "unicodedata"}
 
 
 def imports(folder):

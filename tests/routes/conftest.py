@@ -4,7 +4,7 @@ import anyio
 import pytest
 
 from onrecord.adapters.routes.base import Request
-from onrecord.adapters.routes.registry import Routes
+from onrecord.adapters.routes.routes import Routes
 from onrecord.domain.models import Model
 
 

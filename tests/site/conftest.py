@@ -1,8 +1,5 @@
-import shutil
-
 import pytest
 
-from support.outside import lacking
 from support.provider import Provider
 from support.showcase import fill
 from support.site import KEY, Site
@@ -23,14 +20,15 @@ def full_site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(chromium):
     from playwright.sync_api import sync_playwright
 
-    program = shutil.which("chromium") or lacking("chromium")
     with sync_playwright() as playwright:
         # Only loopback resolves, whatever the browser itself would like to fetch.
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=program, args=[rules, "--no-proxy-server"])
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[rules, "--no-proxy-server"]
+        )
 
 
 @pytest.fixture

@@ -3,14 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.outside import lacking
 from support.web import crawl, live
 
 
 @pytest.fixture
-def sound(site):
-    if not shutil.which("espeak-ng"):
-        lacking("eSpeak NG")
+def sound(site, espeak):
     site.episode("--panel", "a,b", "--host", "c", "--rounds", 1)
     site.cli("panel", "audio", "panel-1")
     return (site.path / "audio/panel-1.mp3").read_bytes()

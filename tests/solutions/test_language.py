@@ -131,7 +131,7 @@ def test_every_phrase_of_an_export_or_a_page_has_its_portuguese():
         firsts = (call.args[0] for call in calls if getattr(call.func, "id", "") == "say")
         said |= {first.value for first in firsts if isinstance(first, ast.Constant)}
     site = Path(__file__).parents[2] / "projections/site"
-    templates = [*site.glob("templates/*.html"), site / "templates/solutions/debate.html"]
+    templates = [*site.glob("templates/*.html"), site.parent / "solutions/templates/debate.html"]
     source = "".join(file.read_text() for file in templates)
     said |= set(re.findall(r'say\("([^"]+)"', source))
     said |= set(re.findall(r'say\("[^"]+" if [^()]+ else "([^"]+)"', source))

@@ -18,6 +18,7 @@ def test_workers_survive_faults_on_sqlite(tmp_path):
     )
 
 
+@pytest.mark.needs_program
 def test_workers_survive_faults_on_postgresql(tmp_path, monkeypatch):
     with closing(Postgres("fsync = off")) as server:
         monkeypatch.setenv("ONRECORD_DATABASE_URL", server.new_database())

@@ -10,10 +10,10 @@ from ....domain.people.events import is_peoples
 from ....projections.history import is_debate
 from ....projections.record import Decided
 from ...operations.amending import entry_at, place_of
-from ...operations.group import approve_groups
 from ...operations.hide import hide, unhide
+from ...operations.panel.release import release
 from ...operations.people import issues, posts, reports
-from ...operations.release import release
+from ...operations.solutions.group import approve_groups
 from ...operations.stop import stop
 from ...runner.progress import Notice, Progress
 from ..access import Access

@@ -1,0 +1,49 @@
+"""The routes of one run, and what they share."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from ...domain.errors import Refused
+from ...domain.models import Model
+from .base import Route
+from .clients import Clients
+from .keys import MissingKey, key_for
+from .kinds import kind_of
+from .local.route import LocalRoute, LocalRuntime
+from .prices import Prices
+from .throttle import Throttles
+from .tools.route import ToolRoute
+
+
+class Routes:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._clients = Clients()
+        self._throttles = Throttles()
+        self._local = LocalRuntime()
+        self._built: dict[Model, Route] = {}
+        self.prices = Prices(self._clients)
+
+    def to(self, key: str, model: Model) -> Route:
+        """Sends nothing. Raises `Refused` with the fix if the route could never work."""
+        if model not in self._built:
+            try:
+                self._built[model] = self._build(model)
+            except MissingKey:
+                raise
+            except Refused as error:
+                raise Refused(f"[models.{key}]: {error}") from error
+        return self._built[model]
+
+    async def close(self) -> None:
+        self._local.close()
+        await self._clients.close()
+
+    def _build(self, model: Model) -> Route:
+        key = key_for(model)
+        route = resolve_name(f"{__package__}.{kind_of(model).built_by}")
+        if route is LocalRoute:
+            return LocalRoute(model, self._local, self._home)
+        if route is ToolRoute:
+            return ToolRoute(model, self._throttles, self._home)
+        return route(model, key, self._clients, self._throttles)

@@ -1,0 +1,23 @@
+"""How an arena debate ended, for the terminal."""
+
+from collections.abc import Iterator
+
+from ....projections.arena.record import ArenaRecord, verdict
+from ....projections.gate import WITHHELD
+from ....projections.words import one_line
+from ..shared import columns, wrapped
+
+
+def outcome(record: ArenaRecord, transcript: bool) -> Iterator[str]:
+    if transcript:
+        yield wrapped(record.title or WITHHELD)
+        for turn in record.turns:
+            speaker = f"{turn.phase}, {record.name(turn.model)} ({turn.side})"
+            yield wrapped(f"{speaker}: {turn.text or WITHHELD}", "  ")
+        yield ""
+    for title, ballots in (("Judge", record.ballots), ("Later judge", record.later_ballots)):
+        if rows := [
+            (record.name(b.model), b.winner, b.stance_before, b.stance_after) for b in ballots
+        ]:
+            yield from (*columns((title, "Vote", "Stance before", "After"), rows), "")
+    yield from map(one_line, verdict(record))

@@ -1,0 +1,1 @@
+"""The panel show on the command line."""

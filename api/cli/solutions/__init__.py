@@ -1,0 +1,1 @@
+"""The solutions format on the command line."""

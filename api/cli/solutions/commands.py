@@ -1,0 +1,149 @@
+"""`solutions run`, `solutions scoreboard` and `solutions group`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .... import api
+from ..shared import (
+    at_once_option,
+    at_option,
+    columns,
+    command,
+    json_option,
+    keys_callback,
+    open_home,
+    report,
+    say,
+    user_file,
+)
+from ..spending import Spending, spending_options
+
+if TYPE_CHECKING:
+    from ....projections.solutions.scoreboard import Scoreboard
+
+
+@click.group()
+def solutions() -> None:
+    """Models propose, critique each other blind, and reply."""
+
+
+@solutions.command()
+@click.option("--title", help="The issue in one line, up to 300 characters.")
+@click.option("--summary", help="Up to 2,000 characters.")
+@click.option("--details", help="Up to 50,000 characters.")
+@click.option("--category")
+@click.option("--country", metavar="CODE", help="Two letters, such as PT.")
+@click.option(
+    "--models",
+    metavar="A,B,C",
+    callback=keys_callback,
+    help="Keys of the roster. Default: all but the grouper.",
+)
+@click.option("--issues", type=user_file, help="CSV or JSON Lines, with columns named as above.")
+@click.option("--batch", metavar="NAME", help="A name for the debates of --issues.")
+@at_once_option
+@click.option("--from-stranger", is_flag=True, help="Keep the issue off command-line routes.")
+@spending_options
+def run(
+    spending: Spending,
+    models: list[str] | None,
+    issues: Path | None,
+    batch: str | None,
+    at_once: int,
+    from_stranger: bool,
+    **parts: str | None,
+) -> None:
+    """Run one debate, or one for each row of a file."""
+    given = {name: words for name, words in parts.items() if words is not None}
+    if issues and given:
+        raise click.UsageError(f"--{next(iter(given))} cannot go with --issues. Make it a column.")
+    if not issues and ("title" not in given or batch is not None):
+        raise click.UsageError("Give --title for one debate, or --issues for a batch.")
+    cast: dict[str, Any] = {"models": models, "from_stranger": from_stranger}
+    if issues:
+        run_batch = partial(api.run_batch, name=batch, at_once=at_once)
+        spending.run_several(api.estimate_batch, run_batch, issues=issues, **cast)
+    else:
+        spending.run_one(
+            api.estimate_solutions, api.run_solutions, issue=api.Issue(**given), **cast
+        )
+
+
+@solutions.command()
+@click.option("--language", type=click.Choice(["en", "pt"], case_sensitive=False))
+@click.option("--method", metavar="NAME[@VERSION]")
+@click.option("--batch", metavar="NAME", help="Only this batch.")
+@click.option("--without-batch", "without_batches", multiple=True, metavar="NAME")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+@at_option
+@json_option
+def scoreboard(format_name: str, as_csv: bool, as_json: bool, **filters: Any) -> None:
+    """Totals over finished debates."""
+    from ....projections.solutions import tables
+
+    board = api.solutions_scoreboard(open_home(), **filters)
+    if (as_csv or format_name == "csv") and not as_json:
+        click.echo(tables.scoreboard_csv(board).encode(), nl=False)
+        say(*tables.totals(board), *tables.cautions(board), err=True)
+    else:
+        report(board, as_json or format_name == "json", _scoreboard)
+
+
+def _scoreboard(board: Scoreboard) -> Iterator[str]:
+    from ....projections.solutions import tables
+
+    if board.models:
+        yield from columns(tables.HEADER, tables.rows(board))
+        yield ""
+    yield from tables.totals(board)
+    yield "\nCautions:"
+    yield from (f"  {line}" for line in tables.cautions(board))
+
+
+@solutions.command()
+@click.argument("debate_id", metavar="ID")
+@click.option("--approve", is_flag=True, help="Show the groups that this command made.")
+@click.option("--grouper", metavar="KEY", help="Default: the grouper in the settings.")
+@spending_options
+def group(spending: Spending, debate_id: str, approve: bool, grouper: str | None) -> None:
+    """Group a finished debate's solutions, once. They are shown when you approve them."""
+    if approve and spending.is_dry:
+        raise click.UsageError("Approving asks no model, so it has no dry run.")
+    if approve:
+        done = api.approve_groups(spending.home, debate_id, by=spending.by)
+        report(done, spending.as_json, lambda _: [f"The groups of {done.id} are now shown."])
+    else:
+        spending.run_one(
+            api.estimate_grouping,
+            api.group_solutions,
+            lambda ended: _proposed_groups(api.get_record(spending.home, ended.id, private=True)),
+            debate_id=debate_id,
+            grouper=grouper,
+        )
+
+
+def _proposed_groups(record: api.Record) -> Iterator[str]:
+    from .terminal import group_lines
+
+    assert isinstance(record, api.SolutionsRecord)
+    if lines := list(group_lines(record)):
+        yield from lines
+        yield f"To show them: {command(f'solutions group {record.id} --approve')}"
+    elif not record.pause:
+        yield f"{record.id} has no groups that can be used. Its record says why."
+
+
+COMMANDS = (solutions,)

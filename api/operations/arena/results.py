@@ -1,0 +1,101 @@
+"""The arena's topics, leaderboard, report and ballots, and ratings for outside ballots."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ....adapters.ballot_files import read_ballots
+from ....domain.arena.topics import TOPICS, Topic
+from ....domain.debate import Status
+from ....domain.errors import Refused
+from ....projections.arena.history import ArenaHistory
+from ....projections.arena.leaderboard import Leaderboard, counted_rows, leaderboard
+from ....projections.arena.report import Report, report
+from ....projections.arena.summary import summaries
+from ....projections.batches import Batches
+from ....projections.gate import Gate
+from ....projections.moments import Moment
+from ....projections.ratings.results import Ballot
+from ....projections.row import Row
+from ...home import Home
+from ...runner.progress import Notice, Watch
+from ..selecting import select
+
+if TYPE_CHECKING:
+    from ....projections.ratings.outside import RatedBallots
+
+
+class Topics(Struct, frozen=True):
+    topics: list[Topic]
+
+
+class Ballots(Struct, frozen=True):
+    ballots: list[Ballot]
+
+
+def arena_topics() -> Topics:
+    return Topics(list(TOPICS.values()))
+
+
+def arena_leaderboard(
+    home: Home,
+    *,
+    topic: str | None = None,
+    method: str | None = None,
+    batch: str | None = None,
+    at: Moment | None = None,
+) -> Leaderboard:
+    return leaderboard(*_selected(home, topic, method, batch, at), Gate(home.log))
+
+
+def arena_report(
+    home: Home,
+    *,
+    topic: str | None = None,
+    method: str | None = None,
+    batch: str | None = None,
+    at: Moment | None = None,
+) -> Report:
+    rows = counted_rows(*_selected(home, topic, method, batch, at))
+    every = summaries(select(home, "arena", at=at)[0], *Status)
+    as_of = max((row.position for row in rows), default=0)
+    return report(summaries(rows, Status.FINISHED), every, as_of, Gate(home.log))
+
+
+def arena_ballots(
+    home: Home,
+    *,
+    later: bool = False,
+    topic: str | None = None,
+    method: str | None = None,
+    batch: str | None = None,
+    at: Moment | None = None,
+) -> Ballots:
+    """The leaderboard's ballots. `later` adds those from judging again."""
+    finished = summaries(counted_rows(*_selected(home, topic, method, batch, at)), Status.FINISHED)
+    return Ballots([ballot for debate in finished for ballot in debate.ballots(later=later)])
+
+
+def rate(file: str | PathLike[str], *, watch: Watch | None = None) -> RatedBallots:
+    """It needs no home. A judge's own lab is the contestant of the same name."""
+    from ....projections.ratings.outside import rate_ballots
+
+    tell: Watch = watch or (lambda _: None)
+    rows = read_ballots(Path(file), lambda name: tell(Notice(f"Ignoring the column {name!r}.")))
+    return rate_ballots([Ballot(*r, (r.judge == r.first) - (r.judge == r.second)) for r in rows])
+
+
+def _selected(
+    home: Home, topic: str | None, method: str | None, batch: str | None, at: Moment | None
+) -> tuple[list[Row], Batches]:
+    rows, batches = select(home, "arena", method=method, batch=batch, at=at)
+    if topic is None:
+        return rows, batches
+    if (key := ArenaHistory(home.log).find(topic)) is None:
+        raise Refused(f"No debate was on {topic!r}. Give its resolution, or its topic's key.")
+    wanted = {each.id for each in summaries(rows, *Status) if each.topic == key}
+    return [row for row in rows if row.id in wanted], batches

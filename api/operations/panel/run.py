@@ -1,0 +1,53 @@
+"""Runs one episode of the panel show."""
+
+from collections.abc import Sequence
+
+from ....domain.panel.topic import Topic
+from ....domain.typed import checked_name
+from ...home import Home
+from ...runner.blocking import run_apart, run_blocking
+from ...runner.progress import Run, Watch
+from ...runner.runner import Runner
+from ..estimate import Estimate, of_launch
+from .plans import ROUNDS, SENTENCES, plan_episode
+
+
+def run_panel(
+    home: Home,
+    topic: Topic,
+    *,
+    panel: Sequence[str] | None = None,
+    host: str | None = None,
+    size: int | None = None,
+    rounds: int = ROUNDS,
+    sentences: int = SENTENCES,
+    budget_usd: float | None = None,
+    by: str = "operator",
+    watch: Watch | None = None,
+) -> Run:
+    """Fixed rules cast whoever is not named. `sentences=0` is no cap."""
+    by = checked_name(by)
+
+    async def work(runner: Runner) -> Run:
+        launch = await plan_episode(runner, topic, panel, host, size, rounds, sentences)
+        return await launch.run_alone(runner, by)
+
+    return run_blocking(home, watch, work, budget_usd)
+
+
+def estimate_panel(
+    home: Home,
+    topic: Topic,
+    *,
+    panel: Sequence[str] | None = None,
+    host: str | None = None,
+    size: int | None = None,
+    rounds: int = ROUNDS,
+    sentences: int = SENTENCES,
+    watch: Watch | None = None,
+) -> Estimate:
+    async def work(runner: Runner) -> Estimate:
+        launch = await plan_episode(runner, topic, panel, host, size, rounds, sentences)
+        return await of_launch(runner, launch)
+
+    return run_apart(home, watch, work)

@@ -1,0 +1,76 @@
+"""Runs one solutions debate, or a batch of them."""
+
+from collections.abc import Sequence
+
+from ....domain.solutions.issue import Issue
+from ....domain.typed import checked_name
+from ...home import Home
+from ...runner.blocking import run_blocking
+from ...runner.many import AT_ONCE
+from ...runner.progress import Run, Watch
+from ...runner.runner import Runner
+from ..estimate import Estimate, of_plan
+from .plans import Issues, plan_all
+
+
+def run_solutions(
+    home: Home,
+    issue: Issue,
+    *,
+    models: Sequence[str] | None = None,
+    budget_usd: float | None = None,
+    from_stranger: bool = False,
+    by: str = "operator",
+    watch: Watch | None = None,
+) -> Run:
+    """Runs until the debate ends or pauses. `models` are keys of the roster."""
+    by = checked_name(by)
+
+    async def work(runner: Runner) -> Run:
+        return await plan_all(runner, issue, models, from_stranger).run_alone(runner, by)
+
+    return run_blocking(home, watch, work, budget_usd)
+
+
+def run_batch(
+    home: Home,
+    issues: Issues,
+    *,
+    name: str | None = None,
+    models: Sequence[str] | None = None,
+    at_once: int = AT_ONCE,
+    budget_usd: float | None = None,
+    from_stranger: bool = False,
+    by: str = "operator",
+    watch: Watch | None = None,
+) -> list[Run]:
+    """One debate for each issue, or each row of a CSV or JSON Lines file, all logged first."""
+    by = checked_name(by)
+
+    async def work(runner: Runner) -> list[Run]:
+        launch = plan_all(runner, issues, models, from_stranger)
+        return await launch.run_as_batch(runner, name, at_once, by)
+
+    return run_blocking(home, watch, work, budget_usd)
+
+
+def estimate_solutions(
+    home: Home,
+    issue: Issue,
+    *,
+    models: Sequence[str] | None = None,
+    from_stranger: bool = False,
+    watch: Watch | None = None,
+) -> Estimate:
+    return of_plan(home, watch, lambda runner: plan_all(runner, issue, models, from_stranger))
+
+
+def estimate_batch(
+    home: Home,
+    issues: Issues,
+    *,
+    models: Sequence[str] | None = None,
+    from_stranger: bool = False,
+    watch: Watch | None = None,
+) -> Estimate:
+    return of_plan(home, watch, lambda runner: plan_all(runner, issues, models, from_stranger))

@@ -1,0 +1,56 @@
+"""Runs one straw poll."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from ....domain.models import Model
+from ....domain.straw.events import StrawStarted
+from ....domain.typed import checked, checked_name
+from ...home import Home
+from ...runner.blocking import run_blocking
+from ...runner.progress import Run, Watch
+from ...runner.runner import Runner
+from ..estimate import Estimate, of_plan
+from ..launching import Launch
+from ..starting import Starter, choose_models
+
+
+class Plan(Struct, frozen=True):
+    question: str
+    models: dict[str, Model]
+
+    def cautions(self) -> Sequence[str]:
+        return ()
+
+
+def run_straw(
+    home: Home,
+    question: str,
+    *,
+    budget_usd: float | None = None,
+    by: str = "operator",
+    watch: Watch | None = None,
+) -> Run:
+    async def work(runner: Runner) -> Run:
+        return await _plan(runner, question).run_alone(runner, checked_name(by))
+
+    return run_blocking(home, watch, work, budget_usd)
+
+
+def estimate_straw(home: Home, question: str, *, watch: Watch | None = None) -> Estimate:
+    return of_plan(home, watch, lambda runner: _plan(runner, question))
+
+
+def _plan(runner: Runner, question: str) -> Launch[Plan]:
+    models = choose_models(runner.settings, None, list(runner.settings.models), runner.tell)
+    plan = Plan(checked("The question", question, 300, required=True), models)
+    return Launch("straw", [plan], _start)
+
+
+def _start(starter: Starter, plans: Sequence[Plan], runner: Runner) -> Iterator[str]:
+    for plan in plans:
+        draft = runner.drafts.new()
+        shared = starter.fields(draft, plan.models, {})
+        started = StrawStarted(**shared, title=draft.add(plan.question), language="en")
+        yield starter.transaction.append(started.debate_id, started, draft).stream

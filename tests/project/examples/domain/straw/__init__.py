@@ -1,0 +1,1 @@
+"""A straw poll: each model answers yes or no, alone."""

@@ -1,0 +1,55 @@
+"""The straw poll, as the runner sees it."""
+
+from collections.abc import Iterator, Sequence
+
+from ..debate import Debate
+from ..errors import Refused
+from ..events import DebateStarted, Ordered, Question
+from ..format import FINISH, Foreseen, Format, Wanted
+from ..methods import Blueprint, Slots
+from ..prompts import Part, Ref, Templates
+from ..reader import Reader
+from ..readings import CannotRead, Flaw
+from ..texts import Words
+from .events import HandRead, StrawStarted
+
+_PARAMETERS = {"attempts": range(1, 11), "max_tokens": range(1, 100_001)}
+_BLUEPRINTS = {"poll": Blueprint(("en",), {"vote": Slots()}, _PARAMETERS)}
+
+
+class Straw(Format[None]):
+    name = StrawStarted.format
+    edition = 1
+    default_method = "show-of-hands"
+    blueprints = _BLUEPRINTS
+    started = StrawStarted
+    readings = (HandRead,)
+
+    def begin(self, started: DebateStarted) -> None:
+        return None
+
+    def questions(self, debate: Debate[None]) -> Sequence[Question]:
+        return [Question("vote", model) for model in debate.started.seats]
+
+    def due(self, debate: Debate[None]) -> Sequence[Wanted]:
+        waiting = [each for each in self.questions(debate) if not debate.settled(each)]
+        return waiting or ([] if debate.ended else [FINISH])
+
+    def forecast(self, debate: Debate[None], words: Words) -> Iterator[Foreseen]:
+        size = len(words(debate.started.title))
+        return (Foreseen(each, size) for each in self.questions(debate) if not debate.settled(each))
+
+    def allow(self, debate: Debate[None], event: DebateStarted | Ordered, words: Words) -> None:
+        if not isinstance(event, StrawStarted):
+            raise Refused("A straw poll has no such act.")
+
+    def prompt(self, debate: Debate[None], question: Question, templates: Templates) -> list[Part]:
+        return templates.fill("vote", text=Ref(debate.started.title))
+
+    def read(
+        self, debate: Debate[None], question: Question, reader: Reader, words: Words
+    ) -> HandRead:
+        value = reader.find(("vote", "why"), lambda found: "vote" in found)
+        if not (vote := reader.label(reader.required(value, "vote"), ("yes", "no"))):
+            raise CannotRead(Flaw.WRONG_SHAPE)
+        return HandRead(vote == "yes", reader.keep(reader.required(value, "why")))
