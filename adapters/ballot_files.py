@@ -12,7 +12,8 @@ from ..domain.limits import MODELS_RATED, NAME_CHARACTERS
 from .tables import read_rows
 
 _REQUIRED = ("first", "second", "winner")
-_OPTIONAL = ("judge", "topic", "first_words", "second_words", "debate")
+_OPTIONAL = ("judge", "topic", "first_words", "second_words", "debate", "own_lab")
+_OWN_LAB = {"first": 1, "second": -1, "": 0}
 _SCORES = {"first": 1.0, "second": 0.0, "tie": 0.5, "draw": 0.5}
 # A count has no fraction, so three digits after a separator are thousands.
 _COUNT = re.compile(r"(\d{1,9}|\d{1,3}(?:[\s,.'\u2019]\d{3}){1,2})(?:[.,]0{1,2})?")
@@ -27,6 +28,7 @@ class BallotRow(NamedTuple):
     first_words: int | None
     second_words: int | None
     debate: str
+    own_lab: int
 
 
 def read_ballots(path: Path, ignored: Callable[[str], None]) -> list[BallotRow]:
@@ -56,7 +58,15 @@ def _row(where: str, cells: dict[str, str]) -> BallotRow:
     if score is None:
         raise Refused(f"{where}: the winner is {winner[:40]!r}. Write first, second or tie.")
     words = (_count(where, name, cells.get(name, "")) for name in ("first_words", "second_words"))
-    return BallotRow(first, second, score, judge, topic, next(words), next(words), debate)
+    own_lab = _own_lab(where, cells.get("own_lab", ""), judge, first, second)
+    return BallotRow(first, second, score, judge, topic, next(words), next(words), debate, own_lab)
+
+
+def _own_lab(where: str, cell: str, judge: str, first: str, second: str) -> int:
+    """Where the file does not say, a judge's own lab is the contestant of the same name."""
+    if (said := _OWN_LAB.get(cell.strip().casefold())) is None:
+        raise Refused(f"{where}: own_lab is {cell[:40]!r}. Write first, second or nothing.")
+    return said or (_folded(judge) == _folded(first)) - (_folded(judge) == _folded(second))
 
 
 def _count(where: str, name: str, cell: str) -> int | None:

@@ -43,13 +43,17 @@ def own_method(format_name: str, folder: Path, name: str) -> MethodSource:
     """An operator's method, checked."""
     shipped = {each: shipped_method(format_name, each) for each in shipped_names(format_name)}
     base = shipped[FORMATS[format_name].default_method]
-    form = _description(folder).form or base.form
+    form = described_form(folder) or base.form
     base = next((each for each in shipped.values() if each.form == form), base)
     if not any(each.is_dir() or each.name == _DESCRIPTION for each in _listed(folder)):
         raise Refused(f"{folder} has no {_DESCRIPTION}, and no folder of prompts such as en.")
     source = _read(format_name, folder, name, base)
     check_method(source, FORMATS[format_name].blueprints)
     return source
+
+
+def described_form(folder: Path) -> str | None:
+    return _description(folder).form
 
 
 def write_method(source: MethodSource, folder: Path) -> None:

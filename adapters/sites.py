@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +20,10 @@ _MOST_REDIRECTS = 5
 _MOST_DOWNLOAD_BYTES = 4_000_000_000
 
 
+class _NotThere(Refused):
+    pass
+
+
 def _too_large(most_bytes: int) -> Refused:
     return Refused(f"it is over the {most_bytes:,} bytes that it could rightly hold")
 
@@ -26,7 +31,10 @@ def _too_large(most_bytes: int) -> Refused:
 class FolderSite:
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
-            raise Refused(f"{folder} is not a folder. Name the one that `publish` wrote.")
+            raise Refused(
+                f"{folder} is not a folder. Name the one that `publish` wrote, "
+                "or an address that begins with https:// or http://."
+            )
         self._root = folder.resolve()
 
     @contextmanager
@@ -52,6 +60,9 @@ class FolderSite:
             for name in files + links:
                 yield Path(parent, name).relative_to(self._root).as_posix()
 
+    def ask_anew(self, query: Mapping[str, int]) -> None:
+        """A folder is read afresh each time."""
+
 
 class WebSite:
     """Each file is fetched once, so a server cannot show two checks different bytes."""
@@ -64,11 +75,13 @@ class WebSite:
         self._portal = portal
         self._scratch = scratch
         self._fetched: dict[str, Path] = {}
+        self._query: Mapping[str, int] = {}
+        self._names = count()
 
     @contextmanager
     def open(self, path: str, most_bytes: int) -> Generator[IO[bytes]]:
         if path not in self._fetched:
-            file = self._scratch / f"fetched-{len(self._fetched)}"
+            file = self._scratch / f"fetched-{next(self._names)}"
             with file.open("wb") as sink:
                 self._portal.call(self._fetch, path, min(most_bytes, _MOST_DOWNLOAD_BYTES), sink)
             self._fetched[path] = file
@@ -78,8 +91,24 @@ class WebSite:
     def listed(self, folder: str) -> Iterator[str]:
         return iter(())
 
+    def ask_anew(self, query: Mapping[str, int]) -> None:
+        self._fetched, self._query = {}, query
+
+    def require(self, path: str, most_bytes: int) -> None:
+        """An outage or a mistyped address is no finding against the site."""
+        try:
+            with self.open(path, most_bytes):
+                return
+        except _NotThere as error:
+            raise Refused(
+                f"Nothing was audited. {self._base.join(path)}: {error}. "
+                "Give the address of the site's front page, or try again later."
+            ) from None
+        except Refused:
+            return  # the audit names it
+
     async def _fetch(self, path: str, most_bytes: int, sink: IO[bytes]) -> None:
-        url = self._base.join(path)
+        url = self._base.join(path).copy_merge_params(self._query)
         try:
             with anyio.fail_after(_DEADLINE_S):
                 for _ in range(_MOST_REDIRECTS):
@@ -89,9 +118,9 @@ class WebSite:
                         url = self._within_site(response.next_request.url)
             raise Refused("it redirects too often")
         except TimeoutError:
-            raise Refused(f"it did not arrive within {_DEADLINE_S} seconds") from None
+            raise _NotThere(f"it did not arrive within {_DEADLINE_S} seconds") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Refused(f"it could not be fetched: {error or type(error).__name__}") from None
+            raise _NotThere(f"it could not be fetched: {error or type(error).__name__}") from None
 
     def _within_site(self, url: httpx.URL) -> httpx.URL:
         """A site must not be able to aim the auditor's machine at another."""
@@ -106,7 +135,7 @@ class WebSite:
 
 async def _save(response: httpx.Response, most_bytes: int, sink: IO[bytes]) -> None:
     if not response.is_success:
-        raise Refused(f"it is missing (HTTP status {response.status_code})")
+        raise _NotThere(f"it is missing (HTTP status {response.status_code})")
     async for chunk in response.aiter_bytes():
         if sink.tell() + len(chunk) > most_bytes:
             raise _too_large(most_bytes)

@@ -1,9 +1,9 @@
 from .home import Home as Home
 from .operations.arena.results import arena_ballots as arena_ballots
 from .operations.arena.results import arena_leaderboard as arena_leaderboard
+from .operations.arena.results import arena_rate as arena_rate
 from .operations.arena.results import arena_report as arena_report
 from .operations.arena.results import arena_topics as arena_topics
-from .operations.arena.results import rate as rate
 from .operations.arena.run import estimate_arena as estimate_arena
 from .operations.arena.run import estimate_matrix as estimate_matrix
 from .operations.arena.run import estimate_rejudging as estimate_rejudging
@@ -92,10 +92,10 @@ from .operations.resume import resume_all as resume_all
 from .operations.solutions.group import approve_groups as approve_groups
 from .operations.solutions.group import estimate_grouping as estimate_grouping
 from .operations.solutions.group import group_solutions as group_solutions
-from .operations.solutions.run import estimate_batch as estimate_batch
 from .operations.solutions.run import estimate_solutions as estimate_solutions
-from .operations.solutions.run import run_batch as run_batch
+from .operations.solutions.run import estimate_solutions_batch as estimate_solutions_batch
 from .operations.solutions.run import run_solutions as run_solutions
+from .operations.solutions.run import run_solutions_batch as run_solutions_batch
 from .operations.solutions.scoreboard import solutions_scoreboard as solutions_scoreboard
 from .operations.spend import get_spend as get_spend
 from .operations.stop import stop as stop
@@ -112,10 +112,10 @@ from .runner.progress import Run as Run
 from .types import ArenaRecord as ArenaRecord
 from .types import Issue as Issue
 from .types import PanelRecord as PanelRecord
+from .types import PanelTopic as PanelTopic
 from .types import Preparing as Preparing
 from .types import Record as Record
 from .types import Refused as Refused
 from .types import SolutionsRecord as SolutionsRecord
 from .types import Status as Status
-from .types import Topic as Topic
 from .worker.worker import work as work

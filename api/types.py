@@ -3,7 +3,7 @@
 from ..adapters.routes.base import Preparing
 from ..domain.debate import Status
 from ..domain.errors import Refused
-from ..domain.panel.topic import Topic
+from ..domain.panel.topic import PanelTopic
 from ..domain.solutions.issue import Issue
 from ..projections.arena.record import ArenaRecord
 from ..projections.panel.record import PanelRecord
@@ -14,10 +14,10 @@ __all__ = [
     "ArenaRecord",
     "Issue",
     "PanelRecord",
+    "PanelTopic",
     "Preparing",
     "Record",
     "Refused",
     "SolutionsRecord",
     "Status",
-    "Topic",
 ]

@@ -81,9 +81,11 @@ class _SpanReader(Reader):
                 raise CannotRead(Flaw.MALFORMED if given is None else Flaw.WRONG_SHAPE)
             reading = reading_of(debate, question, self, words)
         except CannotRead as error:
+            keys = (format_of(debate).schema(debate, question) or {}).get("properties", ())
             raise Refused(
                 f"The new reading cannot be used: {error.flaw.explanation}. "
-                "Give one JSON object and nothing else, of the shape that the prompt asked for."
+                "Give one JSON object and nothing else, of the shape that the prompt asked for"
+                + (f", with the keys {', '.join(keys)}." if keys else ".")
             ) from None
         for key, value in _strings("", given):
             # A label may be spelt another way, but only where the model gave it for this very key.

@@ -4,6 +4,7 @@ from typing import Any
 
 from .arena.format import Arena
 from .debate import Debate
+from .errors import Refused
 from .format import Format
 from .panel.format import Panel
 from .solutions.format import Solutions
@@ -13,3 +14,9 @@ FORMATS: dict[str, Format[Any]] = {each.name: each for each in (Solutions(), Pan
 
 def format_of(debate: Debate) -> Format[Any]:
     return FORMATS[debate.started.format]
+
+
+def format_named(typed: str) -> Format[Any]:
+    if (name := typed.strip().lower()) not in FORMATS:
+        raise Refused(f"There is no format {typed!r}. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[name]

@@ -23,7 +23,7 @@ class BatchRecord(Struct, frozen=True, kw_only=True):
     format: str
     counted: bool
     as_of: int
-    scoreboard: Struct
+    totals: Struct  # its scoreboard or leaderboard
     decisions: list[Decided]
     debates: list[Record]
 
@@ -37,7 +37,7 @@ def batch_record(log: Log, batch: Batch, rows: Sequence[Row], gate: Gate) -> Bat
         format=batch.format,
         counted=batch.counted,
         as_of=as_of,
-        scoreboard=VIEWS[batch.format].totals(own, {}, gate),
+        totals=VIEWS[batch.format].totals(own, {}, gate),
         decisions=batch_decisions(log, batch, as_of, gate),
         debates=[record_of(load(log, row.id, as_of), gate) for row in own],
     )
@@ -58,9 +58,7 @@ def batch_markdown(record: BatchRecord) -> str:
         f"# {markdown.inline(record.name or record.id)}",
         f"Batch {record.id}, of {counted(len(record.debates), 'debate')}.{apart} "
         f"As of log position {record.as_of}.",
-        *markdown.section(
-            "## Scoreboard", *VIEWS[record.format].totals_markdown(record.scoreboard)
-        ),
+        *markdown.section("## Totals", *VIEWS[record.format].totals_markdown(record.totals)),
         *markdown.section("## Decisions", markdown.decisions(record.decisions, named=True)),
     ]
     return "\n".join(["\n\n".join(blocks) + "\n", *map(to_markdown, record.debates)])

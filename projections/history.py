@@ -43,7 +43,7 @@ def load(log: Log, debate_id: str, at: int | None = None) -> History:
         hint = (
             "For a batch, use --batch."
             if name.startswith(PREFIX)
-            else "`onrecord list` shows their ids."
+            else "`onrecord list` shows their ids, whose numbers count all formats together."
         )
         raise Refused(f"There is no debate {debate_id!r}. {hint}")
     if at is not None:

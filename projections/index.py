@@ -23,7 +23,7 @@ from .views import VIEWS
 _NAME = "index"
 _TABLES = ("index_rows", "index_mark")
 _decode = msgspec.json.Decoder(Row).decode
-_LAYOUT = b"7"  # raise it when rows change, and every stored index is built again
+_LAYOUT = b"8"  # raise it when rows change, and every stored index is built again
 
 
 def row_of(debate: Debate, entries: Sequence[Entry]) -> Row:

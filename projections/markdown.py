@@ -1,7 +1,7 @@
 """Markdown for any debate: the parts that all formats share, and escaping."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from .gate import WITHHELD
 from .record import Attempt, Decided, Record
@@ -84,7 +84,7 @@ def document(record: Record, body: Iterable[str]) -> str:
         *body,
         *section(f"## {say('Not answered')}", _unanswered(record)),
         *section(f"## {say('Decisions')}", decisions(record.decisions)),
-        *section(f"## {say('Withheld')}", _withheld(record)),
+        *section(f"## {say('Withheld')}", _withheld(record), *_private_answers(record)),
         *section(f"## {say('Models')}", _models(record, say)),
         *section(f"## {say('Attempts')}", *_attempts(record, say)),
     ]
@@ -122,8 +122,8 @@ def _withheld(record: Record) -> str:
     grouped: dict[tuple[int, str], list[str]] = {}
     for each in record.withheld:
         why = each.explanation
-        if each.decided_at:
-            why += f". Reason, at position {each.decided_at}: {inline(each.operator_reason)}"
+        if each.decision_position:
+            why += f". Reason, at position {each.decision_position}: {inline(each.operator_reason)}"
         grouped.setdefault((each.position, why), []).append(inline(each.link or each.what))
     return bullets(
         f"Position {position}, {', '.join(dict.fromkeys(whats))}: {sentence(why)}"
@@ -131,11 +131,21 @@ def _withheld(record: Record) -> str:
     )
 
 
+def _private_answers(record: Record) -> Iterator[str]:
+    """Only the operator's view has these words, and a withheld post has no other place here."""
+    withheld = {each.position for each in record.withheld if each.what == "answer"}
+    erased = {e.position for e in record.withheld if e.what == "answer" and e.operator_copy}
+    for each in record.attempts:
+        if each.answer and each.position in withheld - erased:
+            yield f"The withheld answer at position {each.position}:"
+            yield quoted(block(each.answer))
+
+
 def _models(record: Record, say: Wording) -> str:
     return table(
         (say("Key"), say("Name"), say("Lab"), say("Route"), say("Id")),
         [
-            [inline(cell) for cell in (each.model, each.name, each.lab, each.route, each.id)]
+            [inline(cell) for cell in (each.model, each.name, each.lab, each.route, each.model_id)]
             for each in record.models
         ],
     )

@@ -22,6 +22,7 @@ from .site.page import Page
 from .site.snapshot import Snapshot
 
 CHECKPOINT, KEY, MANIFEST = "log/checkpoint", "log/key", "site.json"
+AS_SIGNED = "checkpoint"  # the query that asks a live site for a file as of a checkpoint's size
 FOLDERS = ("log", "debates")  # an audit faults any file in these that is not ours
 
 

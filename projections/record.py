@@ -24,7 +24,7 @@ class Participant(Struct, frozen=True, kw_only=True):
     lab: str | None
     country: str | None
     route: str | None
-    id: str | None
+    model_id: str | None
     host: str | None
     excused: bool
 
@@ -115,7 +115,7 @@ class Withheld(Struct, frozen=True, kw_only=True):
     text_id: str
     reason: Reason
     explanation: str
-    decided_at: int | None  # the position of the hide or the redaction
+    decision_position: int | None  # the position of the hide or the redaction
     operator_reason: str | None
     operator_copy: bool  # a copy that nobody can check stands in for it
     link: str | None = None  # where a publisher's text can be read

@@ -98,7 +98,7 @@ def _participant(debate: Debate, key: str, gate: Gate) -> Participant:
         model=key,
         role="debater" if key in debate.started.seats else "helper",
         route=model.route if model else None,
-        id=model.model if model else None,
+        model_id=model.model if model else None,
         excused=key in debate.excused,
         **facts,
     )
@@ -143,7 +143,7 @@ def withheld_in(entry: Entry, gate: Gate) -> Iterator[Withheld]:
                 text_id=text.id,
                 reason=withholding.reason,
                 explanation=withholding.reason.explanation + (_COPIED if copied else ""),
-                decided_at=decision.position if decision else None,
+                decision_position=decision.position if decision else None,
                 operator_reason=gate.text(getattr(decision.event, "reason", None))
                 if decision
                 else None,

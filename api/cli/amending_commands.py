@@ -26,6 +26,7 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
+    from ...projections.effects import Effect
     from ...projections.record import Decided
     from ..operations.redact import Redaction
 
@@ -54,6 +55,7 @@ def note(text: str, debate_id: str | None, batch: str | None, by: str, as_json: 
 @click.option("--reading", metavar="JSON", help="What the model meant, in its own words.")
 @click.option("--reading-file", type=user_file, help="The same, from a file.")
 @click.option("--void", is_flag=True, help="Set the answer aside, so that it counts for nothing.")
+@click.option("--dry-run", "is_dry", is_flag=True, help="Show what would move. Log nothing.")
 @by_option
 @json_option
 def correct(
@@ -62,6 +64,7 @@ def correct(
     reading: str | None,
     reading_file: Path | None,
     void: bool,
+    is_dry: bool,
     by: str,
     as_json: bool,
 ) -> None:
@@ -75,12 +78,25 @@ def correct(
     if (reading is not None) + (reading_file is not None) + void > 1:
         raise click.UsageError("Give only one of --reading, --reading-file and --void.")
     home, given = open_home(), read_text(reading_file, _FILE_BYTES) if reading_file else reading
+    if is_dry:
+        effect = api.plan_correction(home, position, reason, reading=given, void=void)
+        report({"effect": effect}, as_json, lambda _: _foreseen(effect))
+        return
     decided = api.correct(home, position, reason, reading=given, void=void, by=by)
     report(decided, as_json, _logged)
     if decided.effect and any(
         each.step_due and each.id == decided.debate_id for each in api.list_debates(home).debates
     ):
         say(f"A step is due. Take it with: {command(f'resume {decided.debate_id}')}", err=True)
+
+
+def _foreseen(effect: Effect | None) -> list[str]:
+    from ...projections.effects import tell_effect
+
+    return [
+        "Nothing was logged. With it:",
+        *(tell_effect(effect) if effect else ["No count moves."]),
+    ]
 
 
 @click.command()
@@ -112,7 +128,8 @@ def unhide(target: str, reason: str, by: str, as_json: bool) -> None:
 @click.argument("target", metavar="[POSITION[:POST]]", required=False)
 @click.option("--phrase-file", type=user_file, help="Erase this file's phrase wherever it occurs.")
 @click.option("--reason", default="", help="Why, for the public record. Needed to erase.")
-@click.option("--yes", is_flag=True, help="Erase. Without it, only show what would be erased.")
+@click.option("--yes", is_flag=True, help="Erase, without asking.")
+@click.option("--dry-run", "is_dry", is_flag=True, help="Only show what would be erased.")
 @click.option("--vacuum", is_flag=True, help="Also rewrite the whole database file.")
 @by_option
 @json_option
@@ -121,6 +138,7 @@ def redact(
     phrase_file: Path | None,
     reason: str,
     yes: bool,
+    is_dry: bool,
     vacuum: bool,
     by: str,
     as_json: bool,
@@ -136,8 +154,10 @@ def redact(
     home, phrase = open_home(), read_text(phrase_file, _FILE_BYTES) if phrase_file else None
     plan = api.plan_redaction(home, target, phrase=phrase)
     asks = reason and not yes and sys.stdin.isatty()
-    if not (yes or asks):
+    if is_dry or not (yes or asks):
         report(plan, as_json, _planned)
+        if is_dry:
+            return
         raise api.Refused("Nothing was erased. With --reason and --yes, this is erased for good.")
     say(*_planned(plan), err=True)
     if asks:

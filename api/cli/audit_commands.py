@@ -74,10 +74,20 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
 @click.option("--site", metavar="DIR|URL", help="Audit a published site, and no home.")
 @click.option("--key", metavar="KEY", help="The verifier key, or a file that holds it.")
 @click.option("--since", type=user_file, help="A checkpoint that you kept earlier.")
+@click.option(
+    "--keep",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="If it passes, save its checkpoint here, for a later --since.",
+)
 @click.option("--no-replay", is_flag=True, help="Only a home's signatures, tree and texts.")
 @json_option
 def verify(
-    site: str | None, key: str | None, since: Path | None, no_replay: bool, as_json: bool
+    site: str | None,
+    key: str | None,
+    since: Path | None,
+    keep: Path | None,
+    no_replay: bool,
+    as_json: bool,
 ) -> None:
     """Audit this home, or a published site."""
     from ...adapters.user_files import read_text
@@ -97,6 +107,8 @@ def verify(
     report(audit, as_json, _audit)
     if not audit.ok:
         raise click.exceptions.Exit(NOT_DONE)
+    if keep and audit.checkpoint:
+        keep.write_bytes(audit.checkpoint.encode())
 
 
 def _audit(audit: Audit) -> Iterator[str]:

@@ -85,7 +85,7 @@ def models(
 def _roster(roster: Roster) -> Iterator[str]:
     yield from columns(
         ("Key", "Name", "Lab", "Route", "Model", "Host"),
-        [(m.model, m.name, m.lab, m.route, m.id, m.host) for m in roster.models],
+        [(m.model, m.name, m.lab, m.route, m.model_id, m.host) for m in roster.models],
     )
     for problem in dict.fromkeys(each.problem for each in roster.models if each.problem):
         keys = ", ".join(each.model for each in roster.models if each.problem == problem)

@@ -20,6 +20,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.option_name != "--home":
+                raise
+            raise click.UsageError("--home goes before the command's name.", ctx) from None
         except (Refused, OSError) as error:
             if isinstance(error, OSError) and error.errno == errno.EPIPE:
                 raise  # click ends quietly when the reader, such as `head`, has gone

@@ -23,7 +23,7 @@ from .shared import (
 if TYPE_CHECKING:
     from ..operations.methods import MethodList, MethodShown
 
-_format_option = click.option("--format", default="solutions", show_default=True)
+_format_option = click.option("--format", help="Default: that of the method named, or solutions.")
 
 
 @click.group()
@@ -32,7 +32,7 @@ def method() -> None:
 
 
 @method.command("list")
-@_format_option
+@click.option("--format", default="solutions", show_default=True)
 @at_option
 @json_option
 def list_methods(format: str, at: str | None, as_json: bool) -> None:
@@ -44,6 +44,7 @@ def _listing(found: MethodList) -> Iterator[str]:
     from ...projections.words import readable_time
 
     yield f"In force: {found.in_force}. Shipped: {', '.join(found.shipped)}."
+    yield f"That is for the {found.format} format. --format shows another's."
     if found.changes:
         yield ""
         yield from columns(
@@ -68,7 +69,9 @@ def _listing(found: MethodList) -> Iterator[str]:
 @_format_option
 @at_option
 @json_option
-def show(name: str | None, to: str | None, format: str, at: str | None, as_json: bool) -> None:
+def show(
+    name: str | None, to: str | None, format: str | None, at: str | None, as_json: bool
+) -> None:
     """Print a method's parameters and prompts. The default is the one in force."""
     shown = api.show_method(open_home(), name, format=format, at=at, to=to)
     adopt_it = command(f"method adopt {shlex.quote(to or '')} --reason ...")
@@ -93,7 +96,9 @@ def _shown(shown: MethodShown) -> Iterator[str]:
 @_format_option
 @by_option
 @json_option
-def adopt(source: str, reason: str, name: str | None, format: str, by: str, as_json: bool) -> None:
+def adopt(
+    source: str, reason: str, name: str | None, format: str | None, by: str, as_json: bool
+) -> None:
     """Use a method from the next debate on. Older debates keep theirs."""
     report(
         api.adopt_method(open_home(), source, reason, name=name, format=format, by=by),

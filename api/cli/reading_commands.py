@@ -17,12 +17,16 @@ if TYPE_CHECKING:
 
 
 @click.command("list")
+@click.option("--format", help="Only solutions, panel or arena.")
+@click.option("--status", help="Only those that are, say, paused or held.")
 @batch_option
 @at_option
 @json_option
-def list_debates(batch: str | None, at: str | None, as_json: bool) -> None:
+def list_debates(as_json: bool, **filters: Any) -> None:
     """List every debate, however it ended."""
-    report(api.list_debates(open_home(), batch=batch, at=at), as_json, _listing)
+    found = api.list_debates(open_home(), **filters)
+    is_filtered = any(filters.values()) and not found.debates
+    report(found, as_json, (lambda _: ["No debate matches."]) if is_filtered else _listing)
 
 
 def _listing(listing: Listing) -> list[str]:
@@ -50,7 +54,8 @@ def _listing(listing: Listing) -> list[str]:
 
 
 @click.command()
-@click.option("--debate-id", metavar="ID")
+@click.argument("named", metavar="[ID]", required=False)
+@click.option("--debate-id", metavar="ID", help="The same as ID.")
 @batch_option
 @click.option(
     "--format",
@@ -63,6 +68,7 @@ def _listing(listing: Listing) -> list[str]:
 @at_option
 @json_option
 def export(
+    named: str | None,
     debate_id: str | None,
     batch: str | None,
     format_name: Literal["markdown", "json", "html"],
@@ -71,13 +77,13 @@ def export(
     as_json: bool,
 ) -> None:
     """Print the public record of one debate, or of a whole batch."""
-    if (debate_id is None) == (batch is None):
+    if [named, debate_id, batch].count(None) != 2:
         raise click.UsageError("Give either --debate-id or --batch.")
     write, form = (
         api.export if batch is None else api.export_batch,
         "json" if as_json else format_name,
     )
-    text = write(open_home(), batch or debate_id or "", form, private=private, at=at)
+    text = write(open_home(), batch or debate_id or named or "", form, private=private, at=at)
     click.echo(text.encode(), nl=False)  # UTF-8 whatever the terminal, as it is meant for a file
 
 

@@ -34,6 +34,10 @@ at_once_option = click.option(
     "--at-once", type=click.IntRange(1, 500), default=50, help="Debates. Default: 50."
 )
 batch_option = click.option("--batch", metavar="NAME", help="A batch's name or id.")
+without_batch_option = click.option(
+    "--without-batch", "without_batches", multiple=True, metavar="NAME", help="Leave this one out."
+)
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
 budget_option = click.option(
     "--budget",
     "budget_usd",

@@ -8,7 +8,7 @@ import anyio.to_thread
 from ...adapters.routes.local.route import pending_download
 from ...domain.models import Model
 from ...domain.panel.events import Shape
-from ...domain.panel.topic import Topic
+from ...domain.panel.topic import PanelTopic
 from ...domain.solutions.issue import Issue
 from ...domain.typed import checked_name
 from ..home import Home
@@ -60,7 +60,7 @@ def run_panel_demo(
     home: Home, question: str | None = None, *, by: str = "operator", watch: Watch | None = None
 ) -> Run:
     *panel, host = _MODELS.items()
-    topic = Topic(question or _QUESTION).checked()
+    topic = PanelTopic(question or _QUESTION).checked()
     plan = PanelPlan(topic=topic, shape=_SHAPE, panel=dict(panel), host=dict([host]))
     return _run(home, Launch("panel", [plan], start_episodes), by, watch)
 

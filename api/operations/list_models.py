@@ -18,7 +18,7 @@ class Seated(Struct, frozen=True, kw_only=True):
     lab: str
     country: str | None
     route: str
-    id: str
+    model_id: str
     host: str | None
     problem: str | None
 
@@ -52,4 +52,4 @@ def _as_logged(log: Log, position: int) -> Roster:
 
 def _seated(key: str, model: Model, problem: str | None) -> Seated:
     facts = {name: getattr(model, name) for name in ("name", "lab", "country", "route", "host")}
-    return Seated(model=key, id=model.model, problem=problem, **facts)
+    return Seated(model=key, model_id=model.model, problem=problem, **facts)

@@ -5,11 +5,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ...adapters.method_files import own_method, shipped_method, shipped_names, write_method
+from ...adapters.method_files import (
+    described_form,
+    own_method,
+    shipped_method,
+    shipped_names,
+    write_method,
+)
 from ...domain import methods
 from ...domain.errors import Refused
 from ...domain.events import METHODS, Method, MethodAdopted, Phase
-from ...domain.formats import FORMATS
+from ...domain.formats import FORMATS, format_named
 from ...domain.methods import MethodSource, Prompts
 from ...domain.typed import checked_name, checked_reason
 from ...projections.gate import Gate
@@ -37,6 +43,7 @@ class MethodList(Struct, frozen=True, kw_only=True):
 
 
 class MethodShown(Struct, frozen=True, kw_only=True):
+    format: str
     name: str
     version: int | None  # None until it is adopted
     form: str
@@ -46,7 +53,7 @@ class MethodShown(Struct, frozen=True, kw_only=True):
 
 
 def list_methods(home: Home, *, format: str = "solutions", at: Moment | None = None) -> MethodList:
-    gate = Gate(home.log)
+    gate, format = Gate(home.log), format_named(format).name
     changes = [
         Adoption(
             position=position,
@@ -70,11 +77,12 @@ def show_method(
     home: Home,
     name: str | None = None,
     *,
-    format: str = "solutions",
+    format: str | None = None,
     at: Moment | None = None,
     to: str | PathLike[str] | None = None,
 ) -> MethodShown:
     """`name` is `NAME` or `NAME@VERSION`; the default is in force. `to` is a folder to write."""
+    format = _format_of(home, name or "", format)
     logged = [event.method for *_, event in _change_log(home, format, at)]
     method = _logged(logged, name) if name else next(reversed(logged), None)
     if method:
@@ -83,7 +91,7 @@ def show_method(
         source = _shipped(format, name or FORMATS[format].default_method, logged)
     if to is not None:
         write_method(source, Path(to))
-    return _shown(source, method)
+    return _shown(format, source, method)
 
 
 def adopt_method(
@@ -92,11 +100,12 @@ def adopt_method(
     reason: str,
     *,
     name: str | None = None,
-    format: str = "solutions",
+    format: str | None = None,
     by: str = "operator",
 ) -> Adoption:
     """`method` is a shipped method, an earlier one, or a folder of prompts."""
     reason, by = checked_reason(reason), checked_name(by)
+    format = _format_of(home, method, format)
     source, is_shipped = _source(home, format, method, name)
     with home.signing() as log, log.transaction() as transaction:
         earlier = methods.adoptions(transaction.stream(METHODS), format)
@@ -113,6 +122,20 @@ def form_in_force(home: Home, format: str) -> str:
         if logged
         else shipped_method(format, FORMATS[format].default_method).form
     )
+
+
+def _format_of(home: Home, method: str | PathLike[str], given: str | None) -> str:
+    """Where none is given, the first that has such a method, or else the first of all."""
+    if given is not None:
+        return format_named(given).name
+    typed, folder = str(method).strip().lower(), Path(method).expanduser()
+    form = described_form(folder) if typed and folder.is_dir() else None
+    for name, each in FORMATS.items():
+        logged = [event.method for *_, event in _change_log(home, name, None)]
+        is_known = typed in shipped_names(name) or _logged(logged, typed)
+        if form in each.blueprints or (is_known and not form):
+            return name
+    return next(iter(FORMATS))
 
 
 def _source(
@@ -134,8 +157,6 @@ def _source(
 
 
 def _change_log(home: Home, format: str, at: Moment | None) -> list[tuple[int, int, MethodAdopted]]:
-    if format not in FORMATS:
-        raise Refused(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     entries = home.log.entries(up_to=as_of(home.log, at), of=[MethodAdopted])
     return [
         (entry.position, entry.at, entry.event)
@@ -156,8 +177,9 @@ def _shipped(format: str, typed: str, logged: list[Method]) -> MethodSource:
     raise Refused(f"There is no method or folder {typed!r}. Choose from {', '.join(known)}.")
 
 
-def _shown(source: MethodSource, method: Method | None) -> MethodShown:
+def _shown(format: str, source: MethodSource, method: Method | None) -> MethodShown:
     return MethodShown(
+        format=format,
         name=source.name,
         version=method.version if method else None,
         form=source.form,

@@ -4,13 +4,12 @@ from msgspec import Struct
 
 from ...domain import codec
 from ...domain.debate import Status
-from ...domain.errors import Refused
-from ...domain.formats import FORMATS
 from ...projections.gate import Gate
 from ...projections.listing import Listed, listing
-from ...projections.moments import Moment, as_of
+from ...projections.moments import Moment
 from ...projections.publication import PublishedText
 from ..home import Home
+from .list_debates import matching
 
 
 class DebatesPage(Struct, frozen=True):
@@ -39,14 +38,7 @@ def page_of_debates(
     status: Status | None = None,
     at: Moment | None = None,
 ) -> DebatesPage:
-    if format not in (None, *FORMATS):
-        raise Refused(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
-    rows = [
-        row
-        for row in home.index.rows(as_of(home.log, at))
-        if row.first_position > after and format in (None, row.format)
-        if status in (None, row.status)
-    ]
+    rows = [r for r in matching(home, format, status, None, at) if r.first_position > after]
     found = listing(rows[:limit], Gate(home.log))
     following = rows[limit - 1].first_position if rows[limit:] else None
     return DebatesPage(found.as_of, found.debates, following)

@@ -5,20 +5,26 @@ from contextlib import closing
 from os import PathLike
 from pathlib import Path
 
-from ...adapters.sites import open_site
+from ...adapters.sites import WebSite, open_site
 from ...domain.errors import Refused
-from ...log.checkpoints import Checkpoint
+from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.key_file import is_private, read_key
 from ...log.log import Log
 from ...log.notes import BadNote, Verifier
 from ...projections.audit.of_home import audit_home
 from ...projections.audit.of_site import audit_site
 from ...projections.audit.report import Audit, Findings
+from ...projections.publication import CHECKPOINT
 from ..home import Home
+from .proofs import PublicKey, Signed
 
 
 def verify(
-    home: Home, *, key: str | None = None, since: str | None = None, replay: bool = True
+    home: Home,
+    *,
+    key: str | PublicKey | None = None,
+    since: str | Signed | None = None,
+    replay: bool = True,
 ) -> Audit:
     """`since` is the text of an earlier checkpoint. Without `replay`, only integrity is checked."""
     log, findings, trusted = home.log, Findings(), None if key is None else _key(key)
@@ -37,7 +43,9 @@ def verify(
     )
 
 
-def verify_site(site: str | PathLike[str], key: str, *, since: str | None = None) -> Audit:
+def verify_site(
+    site: str | PathLike[str], key: str | PublicKey, *, since: str | Signed | None = None
+) -> Audit:
     """`site` is a folder or an address. Get the key from somewhere other than the site."""
     trusted, earlier = _key(key), _since(since)
     with (
@@ -45,10 +53,13 @@ def verify_site(site: str | PathLike[str], key: str, *, since: str | None = None
         open_site(str(site), Path(scratch)) as files,
         closing(Log(Path(scratch, "log.sqlite3"))) as copy,
     ):
+        if isinstance(files, WebSite):
+            files.require(CHECKPOINT, NOTE_BYTES)
         return audit_site(files, trusted, earlier, copy)
 
 
-def _key(key: str) -> Verifier:
+def _key(key: str | PublicKey) -> Verifier:
+    key = key.key if isinstance(key, PublicKey) else key
     if key.strip().startswith("PRIVATE+KEY+"):
         raise Refused(
             "That is the private key. Keep it secret, and give what `onrecord key` prints."
@@ -56,10 +67,14 @@ def _key(key: str) -> Verifier:
     try:
         return Verifier.parse(key)
     except BadNote as error:
-        raise Refused(f"That is not a verifier key: {error}. `onrecord key` prints one.") from None
+        raise Refused(
+            f"That is not a verifier key, nor a file that holds one: {error}. "
+            "`onrecord key` prints one."
+        ) from None
 
 
-def _since(note: str | None) -> Checkpoint | None:
+def _since(note: str | Signed | None) -> Checkpoint | None:
+    note = note.checkpoint if isinstance(note, Signed) else note
     try:
         return None if note is None else Checkpoint.parse(note.strip() + "\n")
     except BadNote as error:

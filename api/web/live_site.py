@@ -2,9 +2,11 @@
 
 import threading
 from collections import OrderedDict
+from functools import lru_cache
 from urllib.parse import unquote
 
-from ...log.checkpoints import Checkpoint
+from ...domain.withholding import CHANGES_WHAT_IS_PUBLIC
+from ...log.checkpoints import Checkpoint, Seal
 from ...projections.publication import CHECKPOINT, MANIFEST, PublishedLog, manifest
 from ...projections.site.contents import Contents
 from ...projections.site.page import Page
@@ -14,18 +16,20 @@ from .responses import AnyRequest, Body, body_of
 
 _MOST_KEPT_BYTES = 128_000_000
 _MOST_MOMENTS = 4
+_MOST_AUDITS = 2
 
 
 class Edition:
-    """Whatever has been worked out at one size of the log."""
+    """Whatever has been worked out at one size of the log. With a `seal`, it is of that one."""
 
-    def __init__(self, home: Home, size: int) -> None:
+    def __init__(self, home: Home, size: int, seal: Seal | None = None) -> None:
         self.size = size
         self.kept: dict[tuple[str, int | None], Body] = {}
         self.now = Contents(Snapshot(home.log, size, home.index.rows, is_live=True))
         self._home = home
         self._kept_bytes = 0
         self._past: OrderedDict[int, Contents] = OrderedDict()
+        self._seal = seal
         self._signed: tuple[int, dict[str, Page]] = 0, {}
         self._lock = threading.Lock()
 
@@ -59,7 +63,7 @@ class Edition:
 
     def _signed_file(self, path: str) -> Body | None:
         """Never kept: signing changes these, and leaves the log's size as it was."""
-        if (seal := self._home.log.seals.last()) is None:
+        if (seal := self._seal or self._home.log.seals.last()) is None:
             return None
         if path == CHECKPOINT:  # without reading the tree, for those who poll it
             return body_of(path, seal.note)
@@ -85,6 +89,7 @@ class LiveSite:
         self.is_closing = False
         self._log = home.log
         self._edition = Edition(home, self._log.size)
+        self._as_signed = lru_cache(_MOST_AUDITS)(self._edition_at)
 
     def edition(self) -> Edition:
         """Asks the log each time, since any process may have appended to it."""
@@ -92,6 +97,17 @@ class LiveSite:
         if (size := self._log.size) != edition.size:
             edition = self._edition = Edition(self.home, size)
         return edition
+
+    def as_signed(self, size: int) -> Edition | None:
+        """The site at one checkpoint, so that an audit can read all of it while the log grows."""
+        seal = self._log.seals.last(size)
+        if seal is None or seal.size != size:
+            return None
+        amended = self._log.last(*CHANGES_WHAT_IS_PUBLIC)  # which must reach this view too
+        return self._as_signed(size, amended and amended.position)
+
+    def _edition_at(self, size: int, _amended_at: int | None) -> Edition:
+        return Edition(self.home, size, self._log.seals.last(size))
 
     def snapshot(self) -> Snapshot:
         """For routes that render a page of their own in the site's frame."""

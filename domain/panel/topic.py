@@ -15,7 +15,7 @@ from .events import ROUNDS, SENTENCES, SIZES, Shape, Story
 MOST_LISTED = 20
 
 
-class Topic(Struct, frozen=True):
+class PanelTopic(Struct, frozen=True):
     """A question, or else a subject on which the editor writes one."""
 
     question: str = ""
@@ -25,8 +25,8 @@ class Topic(Struct, frozen=True):
     countries: Sequence[str] = ()
     companies: Sequence[str] = ()
 
-    def checked(self) -> "Topic":
-        topic = Topic(
+    def checked(self) -> "PanelTopic":
+        topic = PanelTopic(
             checked("The question", self.question, limits.SUMMARY_CHARACTERS),
             checked("The subject", self.subject, limits.SUMMARY_CHARACTERS),
             checked("The briefing", self.briefing, limits.DETAILS_CHARACTERS),

@@ -15,9 +15,19 @@ from ..batches import Batches
 from ..gate import Gate
 from ..ratings.results import Ballot, Estimate, Rating, Ratings
 from ..row import Row
+from ..words import listed
 from .summary import Summary, summaries
 
-_LETTERS = {"win": 0, "loss": 1, "draw": 2}
+_RESULTS = ("win", "loss", "draw")
+
+
+class HeadToHead(Struct, frozen=True):
+    wins: int
+    losses: int
+    draws: int
+
+    def __str__(self) -> str:
+        return f"{self.wins}-{self.losses}-{self.draws}"
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -40,7 +50,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     negative_win_rate: float | None
     persuasion: float | None  # mean points toward its own side
     availability: float | None  # the share of its debates in which it gave every turn
-    against: dict[str, list[int]]  # each opponent: wins, losses, draws
+    against: dict[str, HeadToHead]  # by opponent
 
 
 class Leaderboard(Struct, frozen=True, kw_only=True):
@@ -84,12 +94,22 @@ def leaderboard(rows: Sequence[Row], batches: Batches, gate: Gate) -> Leaderboar
             _standing(model, by_model[model], rated.get(model), gate)
             for model in (*rated, *sorted(by_model.keys() - rated.keys()))
         ],
-        notes=ratings.notes + mixed * (len(methods) > 1) + _voided(finished),
+        notes=ratings.notes + mixed * (len(methods) > 1) + _lengths(finished) + _voided(finished),
     )
 
 
 def counted_rows(rows: Sequence[Row], batches: Batches) -> list[Row]:
     return [row for row in rows if row.batch not in batches or batches[row.batch or ""].counted]
+
+
+def _lengths(finished: Sequence[Summary]) -> list[str]:
+    percents = sorted({each.length_percent for each in finished})
+    if percents in ([], [100]):
+        return []
+    told = (
+        f"Speeches were asked for at {listed([f'{n}%' for n in percents])} of the method's length."
+    )
+    return [told + " Filter by batch to count them apart." * (len(percents) > 1)]
 
 
 def _voided(finished: Sequence[Summary]) -> list[str]:
@@ -110,7 +130,7 @@ def _fitted(ballots: Sequence[Ballot]) -> tuple[Ratings, Estimate | None]:
 def _standing(
     model: str, debates: Sequence[Summary], rating: Rating | None, gate: Gate
 ) -> Standing:
-    against: dict[str, list[int]] = {}
+    against: dict[str, Counter[str]] = {}
     shares: tuple[list[float], list[float]] = ([], [])
     moves, spoke, profile = list[float](), list[bool](), ""
     for debate in debates:
@@ -129,9 +149,9 @@ def _standing(
                 if debate.verdict == SIDES[at]
                 else "loss"
             )
-            against.setdefault(opponent.model, [0, 0, 0])[_LETTERS[result]] += 1
+            against.setdefault(opponent.model, Counter())[result] += 1
             shares[at].append({"win": 1, "draw": 0.5, "loss": 0}[result])
-    wins, losses, draws = (sum(record[at] for record in against.values()) for at in range(3))
+    wins, losses, draws = (sum(met[each] for met in against.values()) for each in _RESULTS)
     described = gate.json(profile, Model)
     rated: dict[str, Any] = asdict(rating) if rating else {"model": model}
     return Standing(
@@ -145,7 +165,9 @@ def _standing(
         negative_win_rate=_mean(shares[1]),
         persuasion=_mean(moves),
         availability=_mean(spoke),
-        against=dict(sorted(against.items())),
+        against={
+            key: HeadToHead(*(against[key][each] for each in _RESULTS)) for key in sorted(against)
+        },
     )
 
 

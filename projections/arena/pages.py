@@ -167,7 +167,7 @@ def _ratings(models: Sequence[Standing]) -> Lines | None:
 def _met(own: Standing, other: Standing) -> Cell:
     if other.model not in own.against:
         return Cell("", "self" if own is other else "none")
-    wins, losses, _ = own.against[other.model]
+    wins, losses = own.against[other.model].wins, own.against[other.model].losses
     shade = "high" if wins > losses else "low" if wins < losses else "even"
     return Cell(f"{wins}\N{EN DASH}{losses}", shade)
 

@@ -13,14 +13,42 @@ from ..gate import WITHHELD, Gate
 from ..ratings.results import Biases, Estimate, Z, difference_of, mean_of
 from .summary import Debater, Summary
 
-EVERYONE = "(all)"
+_LABELS = {
+    "disfavoured_share": "share of ballots",
+    "disfavoured_words": "words",
+    "persuasion": "stance points moved its way",
+    "rigour": "rigour",
+    "speech_words": "words in a speech",
+    "sentence_words": "words in a sentence",
+    "hedges": "hedges in 1,000 words",
+    "questions": "questions in 1,000 words",
+    "rebuttal": "rebuttal score",
+    "gain": "share of ballots gained",
+    "side": "bias toward {first}",
+    "length": "bias toward length",
+    "own_lab": "bias toward its own lab",
+    "agreement": "agreement between judges",
+    "unread": "share of ballots unread",
+}
 _REJUDGE = ". `arena rejudge ID --judges KEY` with such a judge supplies them"
 
 
 class Finding(Struct, frozen=True):
-    subject: str
-    measure: str
+    subject: str | None  # a model, a lab or a judge; None is all of them
+    measure: str  # a fixed key
+    label: str
     estimate: Estimate
+    opponent: str | None = None
+
+
+def _finding(
+    subject: str | None,
+    measure: str,
+    estimate: Estimate,
+    opponent: str | None = None,
+    first: str = "",
+) -> Finding:
+    return Finding(subject, measure, _LABELS[measure].format(first=first), estimate, opponent)
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -84,7 +112,7 @@ def report(finished: Sequence[Summary], every: Sequence[Summary], as_of: int, ga
         (
             "Who does best in rebuttal?",
             "These are the judges' scores out of 10, and take no account of the opponent.",
-            lambda: _means(showings, "rebuttal score", lambda each: each.score("rebuttal")),
+            lambda: _means(showings, "rebuttal", lambda each: each.score("rebuttal")),
         ),
         (
             "Who gains most against each opponent, beyond what the ratings predict?",
@@ -121,14 +149,14 @@ def _means(
     for each in showings:
         if (value := value_of(each)) is not None:
             values[subject_of(each)].append(value)
-    found = [Finding(subject, measure, mean_of(own)) for subject, own in values.items()]
-    yield from sorted(found, key=lambda each: (-each.estimate.value, each.subject))
+    found = [_finding(subject, measure, mean_of(own)) for subject, own in values.items()]
+    yield from sorted(found, key=lambda each: (-each.estimate.value, each.subject or ""))
     if not found:
-        yield f"No debate gives a figure for {measure}."
+        yield f"No debate gives a figure for {_LABELS[measure]}."
 
 
 def _merits(showings: Sequence[_Showing]) -> Iterator[Finding | str]:
-    yield from _means(showings, "stance points moved its way", lambda each: each.persuasion)
+    yield from _means(showings, "persuasion", lambda each: each.persuasion)
     yield from _means(showings, "rigour", lambda each: each.score("argumentation", "evidence"))
 
 
@@ -147,9 +175,9 @@ def _conviction(showings: Sequence[_Showing], every: Sequence[Summary]) -> Itera
     both = {model: sides for model, sides in sorted(sorted_by.items()) if all(sides)}
     for model, (against, favoured) in both.items():
         shares = ([each.share for each in side] for side in (against, favoured))
-        yield Finding(model, "share of ballots", difference_of(*shares))
+        yield _finding(model, "disfavoured_share", difference_of(*shares))
         words = ([each.own.words for each in side] for side in (against, favoured))
-        yield Finding(model, "words", difference_of(*words))
+        yield _finding(model, "disfavoured_words", difference_of(*words))
     if lacking := sorted({each.own.model for each in showings} - both.keys()):
         yield f"No debates both for and against a stance of its own: {', '.join(lacking)}."
 
@@ -160,10 +188,10 @@ def _styles(showings: Sequence[_Showing], gate: Gate) -> Iterator[Finding | str]
         return model.lab if model else WITHHELD
 
     measures: dict[str, Callable[[Debater], float]] = {
-        "words in a speech": lambda own: own.style.words / own.speeches,
-        "words in a sentence": lambda own: own.style.words / own.style.sentences,
-        "hedges in 1,000 words": lambda own: 1_000 * own.style.hedges / own.style.words,
-        "questions in 1,000 words": lambda own: 1_000 * own.style.questions / own.style.words,
+        "speech_words": lambda own: own.style.words / own.speeches,
+        "sentence_words": lambda own: own.style.words / own.style.sentences,
+        "hedges": lambda own: 1_000 * own.style.hedges / own.style.words,
+        "questions": lambda own: 1_000 * own.style.questions / own.style.words,
     }
     spoke = [each for each in showings if each.own.speeches]
     for measure, of in measures.items():
@@ -189,7 +217,7 @@ def _matchups(showings: Sequence[_Showing], judged: Sequence[Summary]) -> Iterat
             # As if a debate's judges all voted alike, which is the widest that it can vary.
             margin = Z * sqrt(chance * (1 - chance) / len(own)) if len(own) > 1 else None
             gain = Estimate.around(fmean(own) - chance, margin, len(own))
-            gains.append(Finding(f"{model} against {opponent}", "share of ballots gained", gain))
+            gains.append(_finding(model, "gain", gain, opponent))
         most = max(each.estimate.value for each in gains)
         yield from (each for each in gains if each.estimate.value == most)
 
@@ -201,32 +229,29 @@ def _judging(judged: Sequence[Summary]) -> Iterator[Finding | str]:
     ballots = [ballot for debate in judged for ballot in debate.ballots(later=True)]
     yield from tell_biases(biases(Table(ballots), ballots), "the affirmative", _REJUDGE)
     missing = [float(vote.winner is None) for debate in judged for vote in debate.votes]
-    yield Finding(EVERYONE, "share of ballots unread", mean_of(missing))
+    yield _finding(None, "unread", mean_of(missing))
 
 
 def tell_biases(found: Biases, first: str, remedy: str = "") -> Iterator[Finding | str]:
     overall = {
-        f"bias toward {first}": (found.side, "there are under 10 ballots"),
-        "bias toward length": (
+        "side": (found.side, "there are under 10 ballots"),
+        "length": (
             found.length,
             "there are under 10 ballots, or some lack lengths, or none differ",
         ),
-        "bias toward its own lab": (
+        "own_lab": (
             found.own_lab,
             "no judge has 10 ballots on a debater from its own lab, beside other judges" + remedy,
         ),
-        "agreement between judges": (found.agreement, "no debate has two ballots"),
+        "agreement": (found.agreement, "no debate has two ballots"),
     }
     for measure, (estimate, why) in overall.items():
         yield (
-            Finding(EVERYONE, measure, estimate)
+            _finding(None, measure, estimate, first=first)
             if estimate
-            else f"The {measure} cannot be estimated: {why}."
+            else f"The {_LABELS[measure].format(first=first)} cannot be estimated: {why}."
         )
     for each in found.judges:
-        for measure, estimate in {
-            f"bias toward {first}": each.side,
-            "bias toward its own lab": each.own_lab,
-        }.items():
+        for measure, estimate in {"side": each.side, "own_lab": each.own_lab}.items():
             if estimate:
-                yield Finding(each.judge, measure, estimate)
+                yield _finding(each.judge, measure, estimate, first=first)

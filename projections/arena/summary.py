@@ -36,6 +36,7 @@ class Debater(Struct, frozen=True, kw_only=True):
 class Summary(Struct, frozen=True, kw_only=True):
     id: str
     topic: str
+    length_percent: int
     debaters: list[Debater]
     verdict: Verdict | None
     is_whole: bool
@@ -65,6 +66,7 @@ def summarise(debate: ArenaDebate) -> Summary:
     return Summary(
         id=debate.id,
         topic=bout.started.topic,
+        length_percent=bout.started.length_percent,
         debaters=[_debater(debate, side) for side in SIDES],
         verdict=state.verdict_of(debate),
         is_whole=state.is_whole(debate),

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ...domain.debate import Status
-from ..ratings.results import Ballot, Estimate, Rating
+from ..ratings.results import Estimate, Rating
 from ..spreadsheets import to_csv
+from .ballots import BallotLine
 from .leaderboard import Leaderboard, Standing
 from .report import Finding
 
-_WINNERS = {1.0: "first", 0.0: "second", 0.5: "tie"}
 RATING_HEADER = (
     "Rank",
-    "Could be",
+    "Could rank",
     "Model",
     "Rating",
     "95% interval",
@@ -30,7 +31,7 @@ class Grid(Struct, frozen=True):
 def rating_cells(each: Rating | Standing, *, grouped: bool) -> Sequence[object]:
     return (
         each.rank,
-        each.rank and f"{each.best_rank}-{each.worst_rank}",
+        each.rank and " to ".join(map(str, dict.fromkeys((each.best_rank, each.worst_rank)))),
         f"{each.model} (group {each.group})" if grouped and each.group else each.model,
         _points(each.rating),
         None if each.low is None else f"{each.low:.0f} to {each.high:.0f}",
@@ -47,9 +48,7 @@ def leaderboard_grids(board: Leaderboard) -> Iterator[Grid]:
     header = ("Model", "Won", "Lost", "Drawn", "No verdict", "As affirmative", "As negative")
     yield Grid((*header, "Persuasion", "Available"), [_record(each) for each in models])
     keys = [each.model for each in models]
-    met = [
-        [m.against.get(key) and "-".join(map(str, m.against[key])) for key in keys] for m in models
-    ]
+    met = [[str(m.against[key]) if key in m.against else None for key in keys] for m in models]
     yield Grid(("Won-lost-drawn", *keys), [(key, *row) for key, row in zip(keys, met, strict=True)])
 
 
@@ -72,8 +71,8 @@ def leaderboard_notes(board: Leaderboard) -> Iterator[str]:
 def findings_grid(findings: Iterable[Finding]) -> Grid:
     rows: list[Sequence[object]] = [
         (
-            each.measure,
-            each.subject,
+            each.label,
+            f"{each.subject} against {each.opponent}" if each.opponent else each.subject or "all",
             round(each.estimate.value, 2) + 0.0,
             _interval(each.estimate),
             each.estimate.n,
@@ -83,31 +82,13 @@ def findings_grid(findings: Iterable[Finding]) -> Grid:
     return Grid(("Measure", "Of", "Value", "95% interval", "Sample"), rows)
 
 
-def ballots_csv(ballots: Iterable[Ballot]) -> str:
-    header = (
-        "first",
-        "second",
-        "winner",
-        "judge",
-        "topic",
-        "first_words",
-        "second_words",
-        "debate",
-    )
-    rows = (
-        (
-            b.first,
-            b.second,
-            _WINNERS[b.score],
-            b.judge,
-            b.topic,
-            b.first_words,
-            b.second_words,
-            b.debate,
-        )
-        for b in ballots
-    )
-    return to_csv(header, rows)
+def leaderboard_csv(board: Leaderboard) -> str:
+    names = [name for name in Standing.__struct_fields__ if name != "against"]
+    return to_csv(names, ([getattr(each, name) for name in names] for each in board.models))
+
+
+def ballots_csv(ballots: Iterable[BallotLine]) -> str:
+    return to_csv(BallotLine.__struct_fields__, map(astuple, ballots))
 
 
 def _record(each: Standing) -> Sequence[object]:

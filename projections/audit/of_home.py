@@ -51,6 +51,8 @@ def audit_home(
         tree.check_since(since, found, [*keys, *([key] if key else [])], findings)
     if findings.passed("tree", "texts"):
         tree.note_key_changes(log, size, findings)
+        if since:
+            tree.note_withholding_since(log, since, size, findings)
     if replays and findings.passed("tree", "texts"):
         rows = check_procedure(log, size, findings)
         if findings.passed("procedure"):
@@ -63,7 +65,8 @@ def audit_home(
     if not replays:
         findings.notes.append("Only integrity was checked. Nothing was replayed.")
     used = key or next(reversed(keys), None)
-    return findings.report(used and str(used), signed, since=since is not None, replays=replays)
+    latest = seals[-1].checkpoint() if seals and findings.passed("signatures") else None
+    return findings.report(used and str(used), latest, since=since is not None, replays=replays)
 
 
 def _check_tree(

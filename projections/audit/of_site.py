@@ -1,6 +1,7 @@
 """Audits a published site, with no database and no signing key. Every byte of it is untrusted."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from itertools import zip_longest
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 import msgspec
 import orjson
 
+from ...domain.errors import Refused
 from ...domain.reader import as_list, as_object
 from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.log import Log
 from ...log.notes import BadNote, Verifier
 from ...log.sealer import adopted_keys
 from ..panel.pages import audio_path, voiced
-from ..publication import CHECKPOINT, FOLDERS, KEY, MANIFEST, Manifest, build
+from ..publication import AS_SIGNED, CHECKPOINT, FOLDERS, KEY, MANIFEST, Manifest, build
 from ..row import Row
 from ..site.contents import Contents
 from ..site.snapshot import Snapshot
@@ -25,6 +27,7 @@ from .report import Audit, Findings
 from .site_files import Site, SiteFiles
 from .site_log import SiteLog
 
+_MOST_NAMED = 10
 _MANIFEST_BYTES = 100_000_000
 _SLACK_BYTES = 1_000_000  # enough of an edited file to say where it differs
 
@@ -35,7 +38,8 @@ def audit_site(site: Site, key: Verifier, since: Checkpoint | None, scratch: Log
     checkpoint = _checkpoint(files, key, findings)
     if checkpoint:
         _audit(files, checkpoint, key, since, scratch, findings)
-    return findings.report(str(key), checkpoint.size if checkpoint else 0, since=since is not None)
+        _note_change(files, checkpoint, findings)
+    return findings.report(str(key), checkpoint, since=since is not None)
 
 
 def _checkpoint(files: SiteFiles, key: Verifier, findings: Findings) -> Checkpoint | None:
@@ -62,6 +66,9 @@ def _audit(
     findings: Findings,
 ) -> None:
     manifest, published = _manifest(files, findings), SiteLog(files, checkpoint, findings)
+    if manifest.live:
+        files.site.ask_anew({AS_SIGNED: checkpoint.size})
+        manifest = _manifest(files, findings)
     listed = {path for folder in FOLDERS for path in files.site.listed(folder)} | {*manifest.files}
     leaves = published.check_tree([path for path in listed if path.startswith("log/")])
     if not findings.passed("tree"):
@@ -76,6 +83,7 @@ def _audit(
     tree.note_key_changes(log, checkpoint.size, findings)
     if since:
         tree.check_since(since, leaves, [*keys.values(), key], findings)
+        tree.note_withholding_since(log, since, checkpoint.size, findings)
     for path in sorted(each for each in listed - files.seen if each.startswith("log/")):
         findings.fault("tree", "it is no part of the signed log", file=path)
     if findings.passed("texts"):
@@ -84,6 +92,7 @@ def _audit(
             _check_projections(files, log, rows, manifest, findings)
             for path in sorted(each for each in listed - files.seen if not each.startswith("log/")):
                 findings.fault("projections", "it does not follow from the log", file=path)
+            _note_other_files(files, files.seen | listed, findings)
     _note_other_version(manifest, findings)
 
 
@@ -116,6 +125,29 @@ def _check_projections(
             if found is not None and found != expected:
                 where = (_where if page.file.endswith(".json") else _line)(found, expected)
                 findings.fault("projections", f"it differs from a rebuild{where}", file=page.file)
+
+
+def _note_change(files: SiteFiles, checkpoint: Checkpoint, findings: Findings) -> None:
+    """It still fails, or a site could escape the check by changing."""
+    if findings.passed("tree", "texts", "projections") or not findings.passed("signatures"):
+        return
+    files.site.ask_anew({})
+    with suppress(Refused), files.site.open(CHECKPOINT, NOTE_BYTES) as file:
+        if file.read() != checkpoint.note.encode():
+            findings.notes.append(
+                "The site changed during the audit. A new publish, a hide or a redaction can cause "
+                "such faults, so audit it again, or audit a copy of its folder."
+            )
+
+
+def _note_other_files(files: SiteFiles, known: set[str], findings: Findings) -> None:
+    """No fault, since `publish` shares its folder with files such as a host's settings."""
+    listed = files.site.listed("")
+    if others := sorted(each for each in listed if each not in known and each[0] != "."):
+        findings.notes.append(
+            f"{counted(len(others), 'file')} here did not come from the log, and went unchecked: "
+            f"{', '.join(others[:_MOST_NAMED])}{', and more' * (len(others) > _MOST_NAMED)}."
+        )
 
 
 def _note_other_version(manifest: Manifest, findings: Findings) -> None:

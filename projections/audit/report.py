@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ...domain.errors import Refused
 from ...domain.replay import Breach
+from ...log.checkpoints import Checkpoint
 from ...log.storage import StorageFailed
 
 CheckName = Literal["signatures", "tree", "since", "texts", "procedure", "projections"]
@@ -40,6 +41,7 @@ class Audit(Struct, frozen=True, kw_only=True):
     ok: bool
     key: str | None
     size: int  # of the signed log
+    checkpoint: str | None  # the one that was audited, to keep for the next audit's `since`
     checks: list[Check]
     notes: list[str]
 
@@ -83,11 +85,14 @@ class Findings:
             problem = f"it is malformed ({type(error).__name__}: {str(error)[:200]})"
             self.fault(check, problem, position, file)
 
-    def report(self, key: str | None, size: int, *, since: bool, replays: bool = True) -> Audit:
+    def report(
+        self, key: str | None, signed: Checkpoint | None, *, since: bool, replays: bool = True
+    ) -> Audit:
         wanted = {"since": since, "procedure": replays, "projections": replays}
         checks = [self._check(name) for name in _ORDER if wanted.get(name, True)]
         ok = all(check.result == "passed" for check in checks)
-        return Audit(ok=ok, key=key, size=size, checks=checks, notes=self.notes)
+        size, note = (signed.size, signed.note) if signed else (0, None)
+        return Audit(ok=ok, key=key, size=size, checkpoint=note, checks=checks, notes=self.notes)
 
     def _check(self, name: CheckName) -> Check:
         result = "failed" if self._counts[name] else "passed" if name in self._ran else "skipped"

@@ -1,6 +1,6 @@
 """A published site's files, as an audit reads them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import IO, Protocol
 
@@ -15,6 +15,10 @@ class Site(Protocol):
 
     def listed(self, folder: str) -> Iterable[str]:
         """The paths under a folder, where the site can tell."""
+        ...
+
+    def ask_anew(self, query: Mapping[str, int]) -> None:
+        """Forgets what was fetched, and adds this query to later requests."""
         ...
 
 

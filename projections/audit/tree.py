@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 import msgspec
 
 from ...domain import codec
+from ...domain.amendments import Hidden, Redacted
 from ...domain.events import Entry, KeyAdopted
 from ...domain.replay import Breach
 from ...log.checkpoints import Checkpoint
@@ -80,6 +81,14 @@ def check_since(
     elif root_of(leaves[: earlier.size * HASH_BYTES]) != earlier.root:
         problem = "history at or before this position was rewritten since that checkpoint"
         findings.fault("since", problem, earlier.size)
+
+
+def note_withholding_since(log: Log, earlier: Checkpoint, size: int, findings: Findings) -> None:
+    """An unchanged history can still show a reader fewer words."""
+    for kind, done in ((Hidden, "hidden"), (Redacted, "erased")):
+        if positions := [str(each.position) for each in log.entries(earlier.size, size, [kind])]:
+            listed = ", ".join(positions)
+            findings.notes.append(f"Since that checkpoint, text was {done} at position {listed}.")
 
 
 def _signed_by(checkpoint: Checkpoint, key: Verifier) -> bool:

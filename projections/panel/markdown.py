@@ -26,7 +26,7 @@ def episode(record: PanelRecord) -> Iterator[str]:
         yield from section("## Editor's note", *_note(record, record.note))
     checks = record.desk.checks if record.desk else ()
     yield from section("## The desk's checks", bullets(inline(tell_check(each)) for each in checks))
-    rows = [(role, each.name, each.id, each.route) for role, each in credits.seats(record)]
+    rows = [(role, each.name, each.model_id, each.route) for role, each in credits.seats(record)]
     yield from section(
         "## How it was made",
         *map(inline, credits.how_it_was_made(record)),

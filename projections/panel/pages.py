@@ -106,7 +106,7 @@ class PanelPages(FormatPages):
             "pitched_at": max(pitches, default=None),
             "credits": credits,
             "displayed": display.paragraphs,
-            "makers": {each.model: each.maker for each in record.speakers},
+            "makers": {each.model: each.lab for each in record.speakers},
             "colours": colours_of(
                 [*record.panel, *(each.model for each in (*record.speakers, *record.models))]
             ),

@@ -31,7 +31,7 @@ class SpeakerShown(Struct, frozen=True, kw_only=True):
     model: str  # in a recording, a key that is made up
     role: Role
     name: str | None
-    maker: str | None
+    lab: str | None
 
 
 class TurnShown(Struct, frozen=True, kw_only=True):
@@ -163,7 +163,7 @@ def made_of(episode: Episode) -> Made:
 
 def _speaker(key: str, speaker: Speaker, gate: Gate) -> SpeakerShown:
     name, maker = gate.text(speaker.name), gate.text(speaker.maker)
-    return SpeakerShown(model=key, role=speaker.role, name=name, maker=maker)
+    return SpeakerShown(model=key, role=speaker.role, name=name, lab=maker)
 
 
 def _turns(

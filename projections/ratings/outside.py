@@ -15,8 +15,8 @@ from .strengths import rate
 class Rated(Rating, frozen=True, kw_only=True):
     wins: int
     losses: int
-    ties: int
-    win_rate: float  # a tie is half a win
+    draws: int
+    win_rate: float  # a draw is half a win
 
 
 class RatedBallots(Struct, frozen=True, kw_only=True):
@@ -33,9 +33,9 @@ def rate_ballots(ballots: Sequence[Ballot]) -> RatedBallots:
     results.update((each.second, 1 - each.score) for each in ballots)
     ratings, models = rate(table), list[Rated]()
     for each in ratings.models:
-        wins, ties, losses = (results[each.model, score] for score in (1, 0.5, 0))
-        share = round((wins + ties / 2) / (wins + ties + losses), 10)
-        models.append(Rated(**asdict(each), wins=wins, losses=losses, ties=ties, win_rate=share))
+        wins, draws, losses = (results[each.model, score] for score in (1, 0.5, 0))
+        share = round((wins + draws / 2) / (wins + draws + losses), 10)
+        models.append(Rated(**asdict(each), wins=wins, losses=losses, draws=draws, win_rate=share))
     return RatedBallots(
         ballots=len(ballots),
         clustered_by=ratings.clustered_by,

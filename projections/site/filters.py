@@ -55,7 +55,7 @@ def _by_cause(texts: Iterable[Withheld]) -> Iterator[tuple[Withheld, list[int], 
     causes: dict[object, list[Withheld]] = {}
     for each in texts:
         what = each.what if each.reason is Reason.PRIVATE else None
-        causes.setdefault((each.explanation, each.decided_at, what), []).append(each)
+        causes.setdefault((each.explanation, each.decision_position, what), []).append(each)
     for own in causes.values():
         yield own[0], sorted({each.position for each in own}), len(own)
 

@@ -30,9 +30,9 @@ def test_a_hidden_comment_takes_its_raw_answer_and_leaves_the_other_posts(site, 
     assert "Kind words." in shown
     assert after["solutions"] == before["solutions"]
     assert any("[withheld]" in each["prompt"] for each in attempts(after, step="reply"))
-    assert {(w["what"], w["decided_at"], w["operator_reason"]) for w in after["withheld"]} == {
-        (what, hide, WHY[1]) for what in ("answer", "reasoning", "reading.choices.weakest.why")
-    }
+    assert {
+        (w["what"], w["decision_position"], w["operator_reason"]) for w in after["withheld"]
+    } == {(what, hide, WHY[1]) for what in ("answer", "reasoning", "reading.choices.weakest.why")}
     assert "zebra" in site.markdown("solutions-1", "--private")
     assert site.audits_pass()
 

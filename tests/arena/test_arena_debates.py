@@ -203,10 +203,10 @@ def test_equal_records_rank_equal_and_the_ballots_rate_the_same_outside(site, pr
     conviction = {
         (f["subject"], f["measure"]): f["estimate"]["value"] for f in answers[0]["findings"]
     }
-    assert conviction["a", "share of ballots"] == 1  # every model's stance is against
+    assert conviction["a", "disfavoured_share"] == 1  # every model's stance is against
     assert all(answer["findings"] for answer in answers)
     side = answers[5]["findings"][0]
-    assert (side["measure"], side["estimate"]["low"] > 0) == ("bias toward the affirmative", True)
+    assert (side["measure"], side["estimate"]["low"] > 0) == ("side", True)
     assert "arena rejudge" in site.cli("arena", "report").stdout
 
 

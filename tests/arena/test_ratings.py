@@ -146,7 +146,7 @@ def converted(tmp_path, name, columns, winners):
         writer = csv.writer(file)
         writer.writerow(["winner", *columns])
         writer.writerows([winners(row), *(row[each] for each in columns.values())] for row in rows)
-    return api.rate(tmp_path / name)
+    return api.arena_rate(tmp_path / name)
 
 
 def test_the_published_fit_of_llmfao_is_matched_within_five_points(tmp_path):
@@ -189,7 +189,9 @@ def test_a_spreadsheets_spelling_gives_the_same_ratings(site):
         "Ballots\r\n\r\nFirst;Second;Winner;First words;Second words\r\nA ;b;FIRST;1.200;300,0\r\n"
     )
     saved += ";;;;\r\nB;a;Draw;5;7\r\nA;B;B;9;9\r\n"
-    assert api.rate(site.file("clean.csv", clean)) == api.rate(site.file("saved.csv", saved))
+    assert api.arena_rate(site.file("clean.csv", clean)) == api.arena_rate(
+        site.file("saved.csv", saved)
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
+from contextlib import contextmanager
+
 import pytest
 
+from onrecord.adapters.sites import WebSite
 from support.answers import solution
 from support.forgery import check_named, failures
 from support.provider import error
-from support.web import served
+from support.web import live, served
 
 
 @pytest.mark.both_databases
@@ -17,7 +20,69 @@ def test_a_stranger_audits_a_site_from_its_address(site, tmp_path):
         assert sorted(requests) == sorted(f"/{each.relative_to(tmp_path)}" for each in files)
         (site.public / "log/key").write_bytes(bytes(1_000_000))
         assert "over the" in failures(site.audit_site(where=where, code=1))["signatures"]["problem"]
-    assert "fetched" in failures(site.audit_site(where=where, code=1))["signatures"]["problem"]
+        assert "Nothing was audited" in refusal(site, f"{where}/debates/")
+    assert "Nothing was audited" in refusal(site, where)
+    assert "http://" in refusal(site, where.removeprefix("http://"))
+
+
+def refusal(site, where):
+    return site.refusal("verify", "--site", where, "--key", site.json("key")["key"], "--json")
+
+
+def after_each_fetch(monkeypatch, act):
+    fetch = WebSite.open
+
+    @contextmanager
+    def fetch_and_act(self, path, most_bytes):
+        with fetch(self, path, most_bytes) as file:
+            yield file
+        act(path)
+
+    monkeypatch.setattr(WebSite, "open", fetch_and_act)
+
+
+def test_a_live_site_that_grows_during_its_audit_passes_as_of_the_checkpoint(site, monkeypatch):
+    site.debate()
+    with live(site) as client:
+        size = site.json("checkpoint")["size"]
+        after_each_fetch(monkeypatch, lambda path: path == "site.json" and site.debate())
+        audit = site.audit_site(where=str(client.base_url))
+        assert (audit["ok"], audit["size"], len(site.entries()) > size) == (True, size, True)
+
+
+def test_the_view_at_a_checkpoint_follows_later_hides_and_its_audit_says_why_it_fails(
+    site, monkeypatch
+):
+    site.debate()
+    with live(site) as client:
+        then = {"checkpoint": site.json("checkpoint")["size"]}
+        paths = "debates/solutions-1/", "log/texts/000.jsonl"
+        assert all("Plan A" in client.get(path, params=then).text for path in paths)
+        hide = "hide", "solutions-1", "--reason", "r"
+        after_each_fetch(monkeypatch, lambda path: path == "log/key" and site.cli(*hide))
+        audit = site.audit_site(where=str(client.base_url), code=1)
+        assert "changed during the audit" in audit["notes"][-1]
+        assert not any("Plan A" in client.get(path, params=then).text for path in paths)
+        for size in ("0", "1", "x", "9" * 30):
+            assert client.get("/", params={"checkpoint": size}).status_code == 404
+
+
+def test_only_a_passing_audit_keeps_its_checkpoint_and_the_next_names_what_was_erased(
+    site, tmp_path
+):
+    at, kept = site.debate()["attempts"][0]["position"], tmp_path / "kept"
+    site.publish()
+    site.audit_site("--keep", kept)
+    first = kept.read_text()
+    assert first == site.json("checkpoint")["checkpoint"]
+    (erased,) = site.json("redact", at, "--reason", "r", "--yes")["positions"]
+    (site.publish() / "arena/winner.html").write_text("Not from the log.")
+    notes = " ".join(site.audit_site("--since", kept)["notes"])
+    assert f"erased at position {erased}" in notes
+    assert "unchecked: arena/winner.html." in notes
+    (site.public / "index.html").write_text("Changed.")
+    site.audit_site("--keep", kept, code=1)
+    assert kept.read_text() == first
 
 
 def test_a_site_cannot_send_the_auditor_elsewhere(site):

@@ -25,7 +25,7 @@ def new_site(folder, provider):
 
 def run_debates(site, count, at_once):
     with site.home() as home:
-        runs = api.run_batch(
+        runs = api.run_solutions_batch(
             home, [api.Issue(f"{TITLE} {n}") for n in range(count)], at_once=at_once
         )
     assert {each.status for each in runs} == {"finished"}

@@ -43,8 +43,8 @@ def test_fifteen_issues_by_ten_models_survive_a_kill(site, provider):
             (a["model"], a["step"]) for a in debate["attempts"] if a["outcome"] == "answer"
         )
         assert (len(answers), max(answers.values())) == (30, 1)
-    assert record["scoreboard"] == site.json("solutions", "scoreboard", "--batch", "batch-1")
-    assert sum(each["strongest"] for each in record["scoreboard"]["models"]) == 150
+    assert record["totals"] == site.json("solutions", "scoreboard", "--batch", "batch-1")
+    assert sum(each["strongest"] for each in record["totals"]["models"]) == 150
     assert site.cli("export", "--batch", "batch-1").stdout.count("\n## Result") == 15
     assert site.audits_pass()
 

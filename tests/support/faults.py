@@ -89,10 +89,12 @@ class FaultRun:
         """Each is left as a run that was interrupted leaves it."""
         home, share = self.home, debates // 3
         issues = [api.Issue(f"{TITLE} {n}") for n in range(debates - 2 * share)]
-        runs = api.run_batch(home, issues, models=["a", "b", "c"], budget_usd=0)
+        runs = api.run_solutions_batch(home, issues, models=["a", "b", "c"], budget_usd=0)
         for _ in range(share):
             runs.append(api.run_arena(home, "deepfakes", "a", "b", judges=["c"], budget_usd=0))
-            runs.append(api.run_panel(home, api.Topic(QUESTION), size=2, rounds=2, budget_usd=0))
+            runs.append(
+                api.run_panel(home, api.PanelTopic(QUESTION), size=2, rounds=2, budget_usd=0)
+            )
         with home.signing() as log, log.transaction() as transaction:
             for run in runs:
                 transaction.append(run.id, Paused(PauseReason.INTERRUPTED))

@@ -15,14 +15,17 @@ from ..shared import (
     at_option,
     batch_option,
     columns,
+    csv_option,
     json_option,
     keys_callback,
     open_home,
     options,
     print_json,
     report,
+    say,
     user_file,
     warn,
+    without_batch_option,
 )
 from ..spending import Spending, spending_options
 
@@ -45,6 +48,7 @@ _filters = options(
     click.option("--topic", help="A resolution, or a topic's key."),
     click.option("--method", metavar="NAME[@VERSION]"),
     batch_option,
+    without_batch_option,
     at_option,
     json_option,
 )
@@ -104,10 +108,18 @@ def topics(as_json: bool) -> None:
 
 
 @arena.command()
+@csv_option
 @_filters
-def leaderboard(as_json: bool, **filters: Any) -> None:
+def leaderboard(as_csv: bool, as_json: bool, **filters: Any) -> None:
     """Records, head-to-heads and ratings with their intervals."""
-    report(api.arena_leaderboard(open_home(), **filters), as_json, _leaderboard)
+    from ....projections.arena import tables
+
+    board = api.arena_leaderboard(open_home(), **filters)
+    if as_csv and not as_json:
+        click.echo(tables.leaderboard_csv(board).encode(), nl=False)
+        say(*tables.leaderboard_notes(board), err=True)
+    else:
+        report(board, as_json, _leaderboard)
 
 
 def _leaderboard(board: Leaderboard) -> Iterator[str]:
@@ -158,9 +170,9 @@ def rate(file: Path, as_json: bool) -> None:
     """Rate outside ballots.
 
     The columns are first, second and winner (first, second or tie), and optionally judge, topic,
-    first_words, second_words and debate.
+    first_words, second_words, debate and own_lab.
     """
-    report(api.rate(file, watch=warn), as_json, _rated)
+    report(api.arena_rate(file, watch=warn), as_json, _rated)
 
 
 def _rated(found: RatedBallots) -> Iterator[str]:
@@ -169,10 +181,10 @@ def _rated(found: RatedBallots) -> Iterator[str]:
 
     grouped = found.models[-1].group > 1
     rows = [
-        (*rating_cells(m, grouped=grouped), m.wins, m.losses, m.ties, f"{m.win_rate:.1%}")
+        (*rating_cells(m, grouped=grouped), m.wins, m.losses, m.draws, f"{m.win_rate:.1%}")
         for m in found.models
     ]
-    yield from (*columns((*RATING_HEADER, "Won", "Lost", "Tied", "Win rate"), rows), "")
+    yield from (*columns((*RATING_HEADER, "Won", "Lost", "Drawn", "Win rate"), rows), "")
     told = list(tell_biases(found.biases, "the first"))
     if (grid := findings_grid(each for each in told if isinstance(each, Finding))).rows:
         yield from (*columns(grid.header, grid.rows), "")

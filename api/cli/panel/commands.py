@@ -58,7 +58,7 @@ def run(
     """Record one episode."""
     if bool(question) == bool(subject):
         raise click.UsageError("Give either --question or --subject.")
-    topic = api.Topic(question, subject, briefing, sources, split_keys(countries), companies)
+    topic = api.PanelTopic(question, subject, briefing, sources, split_keys(countries), companies)
     spending.run_one(api.estimate_panel, api.run_panel, topic=topic, **shape)
 
 

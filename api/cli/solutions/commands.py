@@ -15,12 +15,14 @@ from ..shared import (
     at_option,
     columns,
     command,
+    csv_option,
     json_option,
     keys_callback,
     open_home,
     report,
     say,
     user_file,
+    without_batch_option,
 )
 from ..spending import Spending, spending_options
 
@@ -67,8 +69,10 @@ def run(
         raise click.UsageError("Give --title for one debate, or --issues for a batch.")
     cast: dict[str, Any] = {"models": models, "from_stranger": from_stranger}
     if issues:
-        run_batch = partial(api.run_batch, name=batch, at_once=at_once)
-        spending.run_several(api.estimate_batch, run_batch, issues=issues, **cast)
+        run_solutions_batch = partial(api.run_solutions_batch, name=batch, at_once=at_once)
+        spending.run_several(
+            api.estimate_solutions_batch, run_solutions_batch, issues=issues, **cast
+        )
     else:
         spending.run_one(
             api.estimate_solutions, api.run_solutions, issue=api.Issue(**given), **cast
@@ -79,7 +83,7 @@ def run(
 @click.option("--language", type=click.Choice(["en", "pt"], case_sensitive=False))
 @click.option("--method", metavar="NAME[@VERSION]")
 @click.option("--batch", metavar="NAME", help="Only this batch.")
-@click.option("--without-batch", "without_batches", multiple=True, metavar="NAME")
+@without_batch_option
 @click.option(
     "--format",
     "format_name",
@@ -87,7 +91,7 @@ def run(
     default="table",
     show_default=True,
 )
-@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+@csv_option
 @at_option
 @json_option
 def scoreboard(format_name: str, as_csv: bool, as_json: bool, **filters: Any) -> None:

@@ -45,6 +45,17 @@ class ArenaPlan(Struct, frozen=True):
             yield f"Only {counted(len(self.judges), 'judge')} can sit. The usual panel is {PANEL}."
 
 
+def resolutions_of(typed: Sequence[str]) -> list[str]:
+    """Keys may be listed with commas, as models are."""
+    return [resolution_of(part) for each in typed for part in _listed(each)]
+
+
+def _listed(typed: str) -> list[str]:
+    parts = [part for each in re.split("[,;]", typed) if (part := each.strip())]
+    are_keys = all(" " not in part for part in parts) and TOPICS.keys() & map(str.lower, parts)
+    return parts if are_keys else [typed]
+
+
 def resolution_of(typed: str) -> str:
     """A shipped topic's key, or a resolution in one's own words."""
     words = checked("The topic", typed, limits.SUMMARY_CHARACTERS, required=True)
@@ -52,6 +63,8 @@ def resolution_of(typed: str) -> str:
         return topic.resolution
     if re.fullmatch("topic-[0-9]+", words.lower()) or words.lower() in _CATEGORIES:
         raise Refused(f"{words!r} is no resolution. Give its words, or a key from `arena topics`.")
+    if len(parts := _listed(words)) > 1:
+        raise Refused(f"{words!r} names {len(parts)} topics. Give one, or use `arena matrix`.")
     near = difflib.get_close_matches(words.lower(), TOPICS, 1, 0.8)
     if near and re.fullmatch(r"[\w-]+", words):
         raise Refused(f"There is no topic {words!r}. Did you mean {near[0]!r}?")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from ....adapters.ballot_files import read_ballots
 from ....domain.arena.topics import TOPICS, Topic
 from ....domain.debate import Status
 from ....domain.errors import Refused
+from ....projections.arena.ballots import Ballots, line_of
 from ....projections.arena.history import ArenaHistory
 from ....projections.arena.leaderboard import Leaderboard, counted_rows, leaderboard
 from ....projections.arena.report import Report, report
@@ -29,16 +31,12 @@ if TYPE_CHECKING:
     from ....projections.ratings.outside import RatedBallots
 
 
-class Topics(Struct, frozen=True):
+class Resolutions(Struct, frozen=True):
     topics: list[Topic]
 
 
-class Ballots(Struct, frozen=True):
-    ballots: list[Ballot]
-
-
-def arena_topics() -> Topics:
-    return Topics(list(TOPICS.values()))
+def arena_topics() -> Resolutions:
+    return Resolutions(list(TOPICS.values()))
 
 
 def arena_leaderboard(
@@ -47,9 +45,10 @@ def arena_leaderboard(
     topic: str | None = None,
     method: str | None = None,
     batch: str | None = None,
+    without_batches: Sequence[str] = (),
     at: Moment | None = None,
 ) -> Leaderboard:
-    return leaderboard(*_selected(home, topic, method, batch, at), Gate(home.log))
+    return leaderboard(*_selected(home, topic, method, batch, without_batches, at), Gate(home.log))
 
 
 def arena_report(
@@ -58,9 +57,10 @@ def arena_report(
     topic: str | None = None,
     method: str | None = None,
     batch: str | None = None,
+    without_batches: Sequence[str] = (),
     at: Moment | None = None,
 ) -> Report:
-    rows = counted_rows(*_selected(home, topic, method, batch, at))
+    rows = counted_rows(*_selected(home, topic, method, batch, without_batches, at))
     every = summaries(select(home, "arena", at=at)[0], *Status)
     as_of = max((row.position for row in rows), default=0)
     return report(summaries(rows, Status.FINISHED), every, as_of, Gate(home.log))
@@ -73,26 +73,42 @@ def arena_ballots(
     topic: str | None = None,
     method: str | None = None,
     batch: str | None = None,
+    without_batches: Sequence[str] = (),
     at: Moment | None = None,
 ) -> Ballots:
     """The leaderboard's ballots. `later` adds those from judging again."""
-    finished = summaries(counted_rows(*_selected(home, topic, method, batch, at)), Status.FINISHED)
-    return Ballots([ballot for debate in finished for ballot in debate.ballots(later=later)])
+    finished = summaries(
+        counted_rows(*_selected(home, topic, method, batch, without_batches, at)), Status.FINISHED
+    )
+    return Ballots([line_of(each) for debate in finished for each in debate.ballots(later=later)])
 
 
-def rate(file: str | PathLike[str], *, watch: Watch | None = None) -> RatedBallots:
-    """It needs no home. A judge's own lab is the contestant of the same name."""
+def arena_rate(
+    ballots: str | PathLike[str] | Ballots, *, watch: Watch | None = None
+) -> RatedBallots:
+    """Rates a file of ballots, or those from `arena_ballots`. It needs no home."""
     from ....projections.ratings.outside import rate_ballots
 
+    if isinstance(ballots, Ballots):
+        if not ballots.ballots:
+            raise Refused("There are no ballots to rate.")
+        return rate_ballots([each.ballot() for each in ballots.ballots])
     tell: Watch = watch or (lambda _: None)
-    rows = read_ballots(Path(file), lambda name: tell(Notice(f"Ignoring the column {name!r}.")))
-    return rate_ballots([Ballot(*r, (r.judge == r.first) - (r.judge == r.second)) for r in rows])
+    rows = read_ballots(Path(ballots), lambda name: tell(Notice(f"Ignoring the column {name!r}.")))
+    return rate_ballots([Ballot(*row) for row in rows])
 
 
 def _selected(
-    home: Home, topic: str | None, method: str | None, batch: str | None, at: Moment | None
+    home: Home,
+    topic: str | None,
+    method: str | None,
+    batch: str | None,
+    without_batches: Sequence[str],
+    at: Moment | None,
 ) -> tuple[list[Row], Batches]:
-    rows, batches = select(home, "arena", method=method, batch=batch, at=at)
+    rows, batches = select(
+        home, "arena", method=method, batch=batch, without_batches=without_batches, at=at
+    )
     if topic is None:
         return rows, batches
     if (key := ArenaHistory(home.log).find(topic)) is None:

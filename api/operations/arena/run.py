@@ -20,7 +20,7 @@ from ...runner.runner import Runner
 from ..estimate import Estimate, of_helpers, of_plan
 from ..helpers import add_helpers, debate_in
 from ..launching import Launch
-from .plans import ArenaPlan, has_key, plan_debates, start_debates
+from .plans import ArenaPlan, has_key, plan_debates, resolutions_of, start_debates
 
 
 def run_arena(
@@ -145,7 +145,7 @@ def matrix(
     percent: int,
 ) -> Launch[ArenaPlan]:
     pairings = list(permutations(runner.home.settings().seat(models), 2))
-    listed = [topics] if isinstance(topics, str) else topics
+    listed = resolutions_of([topics] if isinstance(topics, str) else topics)
     return Launch("arena", plan_debates(runner, listed, pairings, judges, percent), start_debates)
 
 

@@ -14,7 +14,7 @@ from ....domain.panel import agenda
 from ....domain.panel.decisions import numbers_in
 from ....domain.panel.events import PanelStarted, Recording, Speaker, TurnImported
 from ....domain.panel.state import Episode
-from ....domain.panel.topic import Topic
+from ....domain.panel.topic import PanelTopic
 from ....domain.panel.transcripts import Transcript
 from ....domain.procedure import fold
 from ....domain.typed import checked_name
@@ -94,7 +94,7 @@ def _log(
         language="en",
         series=transcript.series if is_own else "submitted",
         show=draft.add(show),
-        story=Topic(briefing=transcript.briefing, sources=transcript.sources).story(draft),
+        story=PanelTopic(briefing=transcript.briefing, sources=transcript.sources).story(draft),
         recording=Recording(
             speakers=speakers,
             turns=len(transcript.turns),

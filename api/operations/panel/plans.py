@@ -8,7 +8,7 @@ from ....domain.errors import Refused
 from ....domain.models import Model
 from ....domain.panel.casting import Appearances, choose_cast, size_for_any_host
 from ....domain.panel.events import PanelStarted, Shape
-from ....domain.panel.topic import Topic, checked_shape
+from ....domain.panel.topic import PanelTopic, checked_shape
 from ....domain.screen import screen
 from ....domain.withholding import Reason
 from ...runner.progress import Notice
@@ -21,7 +21,7 @@ _MOST_CANDIDATES = 150  # the event that starts an episode names them all
 
 
 class PanelPlan(Struct, frozen=True, kw_only=True):
-    topic: Topic
+    topic: PanelTopic
     shape: Shape
     panel: Mapping[str, Model] = {}  # a person's choices, as the host may be
     host: Mapping[str, Model] = {}
@@ -41,7 +41,7 @@ class PanelPlan(Struct, frozen=True, kw_only=True):
 
 async def plan_episode(
     runner: Runner,
-    topic: Topic,
+    topic: PanelTopic | str,
     panel: Sequence[str] | None,
     host: str | None,
     size: int | None,
@@ -49,6 +49,7 @@ async def plan_episode(
     sentences: int,
 ) -> Launch[PanelPlan]:
     """Refuses an impossible cast before anything is spent."""
+    topic = PanelTopic(topic) if isinstance(topic, str) else topic
     settings, topic = runner.home.settings(), topic.checked()
     seats, hosting = settings.seat(panel or ()), settings.seat([host] if host else ())
     if panel is not None and size not in (None, len(seats)):

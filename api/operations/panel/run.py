@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ....domain.panel.topic import Topic
+from ....domain.panel.topic import PanelTopic
 from ....domain.typed import checked_name
 from ...home import Home
 from ...runner.blocking import run_apart, run_blocking
@@ -14,7 +14,7 @@ from .plans import ROUNDS, SENTENCES, plan_episode
 
 def run_panel(
     home: Home,
-    topic: Topic,
+    topic: PanelTopic | str,
     *,
     panel: Sequence[str] | None = None,
     host: str | None = None,
@@ -25,7 +25,7 @@ def run_panel(
     by: str = "operator",
     watch: Watch | None = None,
 ) -> Run:
-    """Fixed rules cast whoever is not named. `sentences=0` is no cap."""
+    """A string is the question. Fixed rules cast whoever is not named. `sentences=0` is no cap."""
     by = checked_name(by)
 
     async def work(runner: Runner) -> Run:
@@ -37,7 +37,7 @@ def run_panel(
 
 def estimate_panel(
     home: Home,
-    topic: Topic,
+    topic: PanelTopic | str,
     *,
     panel: Sequence[str] | None = None,
     host: str | None = None,

@@ -15,7 +15,7 @@ from .plans import Issues, plan_all
 
 def run_solutions(
     home: Home,
-    issue: Issue,
+    issue: Issue | str,
     *,
     models: Sequence[str] | None = None,
     budget_usd: float | None = None,
@@ -23,16 +23,16 @@ def run_solutions(
     by: str = "operator",
     watch: Watch | None = None,
 ) -> Run:
-    """Runs until the debate ends or pauses. `models` are keys of the roster."""
+    """Runs until it ends or pauses. A string is the title, and `models` are roster keys."""
     by = checked_name(by)
 
     async def work(runner: Runner) -> Run:
-        return await plan_all(runner, issue, models, from_stranger).run_alone(runner, by)
+        return await plan_all(runner, _issue(issue), models, from_stranger).run_alone(runner, by)
 
     return run_blocking(home, watch, work, budget_usd)
 
 
-def run_batch(
+def run_solutions_batch(
     home: Home,
     issues: Issues,
     *,
@@ -56,16 +56,18 @@ def run_batch(
 
 def estimate_solutions(
     home: Home,
-    issue: Issue,
+    issue: Issue | str,
     *,
     models: Sequence[str] | None = None,
     from_stranger: bool = False,
     watch: Watch | None = None,
 ) -> Estimate:
-    return of_plan(home, watch, lambda runner: plan_all(runner, issue, models, from_stranger))
+    return of_plan(
+        home, watch, lambda runner: plan_all(runner, _issue(issue), models, from_stranger)
+    )
 
 
-def estimate_batch(
+def estimate_solutions_batch(
     home: Home,
     issues: Issues,
     *,
@@ -74,3 +76,7 @@ def estimate_batch(
     watch: Watch | None = None,
 ) -> Estimate:
     return of_plan(home, watch, lambda runner: plan_all(runner, issues, models, from_stranger))
+
+
+def _issue(issue: Issue | str) -> Issue:
+    return Issue(issue) if isinstance(issue, str) else issue
