@@ -13,7 +13,7 @@ from typing import Any
 from ..domain.errors import Refused
 from ..domain.limits import FILE_BYTES
 from ..domain.reader import as_list
-from .user_files import read_text
+from .user_files import check_nesting, read_text
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
@@ -124,9 +124,10 @@ def _json_rows(path: Path, text: str, columns: _Columns) -> Iterator[Row]:
         where = f"{path}, line {number}"
         if not line.strip():
             continue
+        check_nesting(line, where)
         try:
             pairs = json.loads(line, object_pairs_hook=tuple)
-        except (ValueError, RecursionError):
+        except ValueError:
             pairs = None
         if not line.lstrip().startswith("{") or pairs is None:
             raise Refused(f"{where} is not one JSON object. Put each on a line of its own.")

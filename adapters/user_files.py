@@ -1,8 +1,13 @@
 """Files that a user names."""
 
+import re
+from itertools import accumulate
 from pathlib import Path
 
 from ..domain.errors import Refused
+from ..domain.limits import JSON_DEPTH
+
+_NOT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++', re.DOTALL)
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -20,3 +25,11 @@ def read_text(path: Path, most_bytes: int) -> str:
     if len(text) > most_bytes:  # a pipe has no size to check first
         raise too_large
     return text
+
+
+def check_nesting(json_text: str, what: str) -> None:
+    """For before it is parsed, since a parser's own limit depends on the Python that runs it."""
+    if json_text.count("[") + json_text.count("{") > JSON_DEPTH:
+        steps = (1 if mark in "[{" else -1 for mark in _NOT_BRACKETS.sub("", json_text))
+        if any(depth > JSON_DEPTH for depth in accumulate(steps)):
+            raise Refused(f"{what} is nested over the limit of {JSON_DEPTH} levels.")

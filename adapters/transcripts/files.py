@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...domain.errors import Refused
-from ...domain.panel.transcripts import FILE_BYTES, Transcript
+from ...domain.limits import FILE_BYTES
+from ...domain.panel.transcripts import Transcript
 from ..user_files import read_text
 from .from_json import from_json
 from .from_text import from_text

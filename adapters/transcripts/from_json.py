@@ -7,7 +7,8 @@ from typing import Any, cast, get_args
 from ...domain.errors import Refused
 from ...domain.panel.events import Series
 from ...domain.panel.topic import checked_sources
-from ...domain.panel.transcripts import EPISODES, Spoken, Transcript, Voice
+from ...domain.panel.transcripts import EPISODES, TURNS, Spoken, Transcript, Voice
+from ..user_files import check_nesting
 from .fields import day_of, number_of
 from .speakers import HOSTS, Hints, folded, merged
 
@@ -17,12 +18,11 @@ _SERIES = [each for each in get_args(Series) if each != "submitted"]
 
 
 def from_json(text: str, hints: Hints, notice: Callable[[str], None]) -> list[Transcript]:
+    check_nesting(text, "it")
     try:
         value = json.loads(text, object_pairs_hook=_object, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         raise Refused(f"line {error.lineno}: it is not valid JSON. {error.msg}.") from None
-    except RecursionError:
-        raise Refused("it is nested too deeply.") from None
     ignored: set[str] = set()
     episodes = cast(list[Any], value if isinstance(value, list) else [value])
     if isinstance(value, dict) and "episodes" in value:
@@ -72,7 +72,8 @@ class _Fields:
 def _episode(fields: _Fields, hints: Hints, ignored: set[str]) -> Transcript:
     if not fields.items("turns"):
         raise Refused('it has no "turns": a list of objects with "speaker" and "text".')
-    turns = [_turn(f"turn {n}", each, ignored) for n, each in enumerate(fields.items("turns"), 1)]
+    given = fields.items("turns")[: TURNS + 1]  # one past the limit is enough to be refused
+    turns = [_turn(f"turn {n}", each, ignored) for n, each in enumerate(given, 1)]
     voices = merged([turn.speaker for turn in turns], hints.host or fields.text("host"))
     series, day, number = fields.text("series").lower(), fields.text("date"), fields.text("number")
     if series and series not in _SERIES:
