@@ -7,7 +7,6 @@ from ..errors import Refused
 from ..typed import checked
 from .events import Day, Role, Series
 
-FILE_BYTES = 10_000_000
 TURNS = 2_000
 LINES = 200_000
 EPISODES = 2_000

@@ -131,7 +131,6 @@ def test_naming_the_speakers_settles_an_unclear_label(site):
         ("Date: 01/02/2026\nA: One.\nB: Two.", "line 1: the date '01/02/2026' could be"),
         ("A: One.\nB: Two.\n" * 1_001, "line 2001: it is over the limit of 2,000 turns"),
         ("A: One.\nB: " + "X" * 50_001, "line 2: the turn: 50,001 characters"),
-        ("A: " + "x" * 10_000_000, "over the limit of 10 MB"),
         ('{"turns": [\n{"speaker": "A" "text": "x"}]}', "line 2: it is not valid JSON"),
         (
             json.dumps([EPISODE, {"turns": [{"text": "x"}]}]),
