@@ -4,9 +4,11 @@ import random
 import anyio
 import pytest
 
+from onrecord.adapters.routes.registry import Routes
 from onrecord.adapters.routes.throttle import Throttles
 from onrecord.domain.errors import Refused
 from onrecord.domain.failures import Cause
+from onrecord.domain.models import Model
 from support.outside import outside_file
 from support.provider import Response, stream
 from support.site import KEY
@@ -249,3 +251,44 @@ def test_a_providers_limit_halves_under_rate_limits_and_grows_back():
         return seen, throttles.slots("two", 32, 100).throttle.limiter.total_tokens
 
     assert anyio.run(limits) == ([16, 16, 16, 8, 9, 9], 100)
+
+
+@pytest.mark.parametrize(("concurrency", "most"), [(2, 2), (None, 5)])
+def test_a_seats_concurrency_caps_its_requests_in_flight(provider, tmp_path, concurrency, most):
+    seat = {"route": "openrouter", "base_url": provider.url, "concurrency": concurrency}
+    entered = []
+
+    async def main():
+        routes = Routes(tmp_path)
+        route = routes.to("m", Model(name="N", lab="L", model="m", **seat))
+
+        async def hold():
+            async with route.slots:
+                entered.append(True)
+                await anyio.sleep_forever()
+
+        async with anyio.create_task_group() as tasks:
+            for _ in range(5):
+                tasks.start_soon(hold)
+            await anyio.wait_all_tasks_blocked()
+            tasks.cancel_scope.cancel()
+        await routes.close()
+
+    anyio.run(main)
+    assert len(entered) == most
+
+
+@pytest.mark.parametrize(
+    ("route", "address"),
+    [
+        ("openrouter", "https://openrouter.ai/api/v1/chat/completions"),
+        ("openai", "https://api.openai.com/v1/chat/completions"),
+        ("anthropic", "https://api.anthropic.com/v1/messages"),
+        ("gemini", "https://generativelanguage.googleapis.com/v1beta/models/m:stream"),
+        ("xai", "https://api.x.ai/v1/chat/completions"),
+        ("ollama", "http://localhost:11434/api/chat"),
+    ],
+)
+def test_with_no_base_url_a_route_has_its_providers_own(tmp_path, route, address):
+    unused = Routes(tmp_path).to("m", Model(name="N", lab="L", model="m", route=route))
+    assert str(unused.url(unused.base_url)).startswith(address)
