@@ -120,6 +120,26 @@ def test_a_phrase_that_cannot_be_redacted_is_refused(site, phrase, reason, messa
 
 
 @pytest.mark.sqlite_only
+def test_a_methods_prompts_cannot_be_redacted_by_position(site):
+    site.cli("method", "adopt", "plain", "--reason", "To compare.")
+    before = site.json("method", "show")["prompts"]
+    adoption = site.json("log", "--type", "adopted")["entries"][-1]
+    site.refusal("redact", adoption["position"], *WHY)
+    assert site.json("method", "show")["prompts"] == before
+
+
+@pytest.mark.sqlite_only
+def test_a_redaction_says_first_what_it_erases_and_takes_the_salts_too(site):
+    position = position_of(site.configure("a").debate(), "a", "propose")
+    with site.home() as home:
+        salts = {row.id: row.salt for row in home.log.every_text()}
+    assert "reading.fields.mechanism" in site.cli("redact", position, *WHY).stderr
+    erased = {each["text_id"] for each in site.record()["withheld"]}
+    stored = site.all_bytes()
+    assert {text for text, salt in salts.items() if salt not in stored} == erased != set()
+
+
+@pytest.mark.sqlite_only
 def test_erasure_is_pending_while_a_reader_holds_the_old_pages(site, leak, monkeypatch):
     monkeypatch.setattr("onrecord.api.operations.redact._READER_WAIT_S", 0.1)
     with closing(sqlite3.connect(site.path / "log.sqlite3")) as reader:

@@ -56,6 +56,25 @@ def asked_again_after_a_good_answer(cheat):
     return cheat.insert(cheat.find(Answered, JUDGE) + 1, replace(asked, attempt=2)), "had answered"
 
 
+def _retried_after(cheat, *causes):
+    index = cheat.find(Asked, JUDGE)
+    entry = cheat.entries[index]
+    del cheat.entries[index + 1 :]
+    for attempt, cause in enumerate(causes, 1):
+        failed = Failed(question=JUDGE, attempt=attempt, cause=cause, wait=0)
+        again = replace(entry.event, attempt=attempt + 1)
+        cheat.entries += [replace(entry, event=event, texts=()) for event in (failed, again)]
+    return len(cheat.entries) - 1, "that was not due"
+
+
+def asked_again_after_a_refusal(cheat):
+    return _retried_after(cheat, Cause.REFUSAL)
+
+
+def allowed_a_fifth_counted_attempt(cheat):
+    return _retried_after(cheat, *[Cause.TIMEOUT] * 4)
+
+
 def gave_one_judge_another_prompt(cheat):
     index = cheat.find(Asked, JUDGE)
     prompt = cheat.entries[index].event.prompt
@@ -196,6 +215,8 @@ def test_an_honest_log_that_is_signed_again_passes(site, cheat):
     "how",
     [
         asked_again_after_a_good_answer,
+        asked_again_after_a_refusal,
+        allowed_a_fifth_counted_attempt,
         gave_one_judge_another_prompt,
         left_out_a_critique,
         left_out_an_answer,
@@ -237,6 +258,9 @@ def test_a_prompt_cannot_be_redacted_to_escape_the_audit(site, cheat):
 def test_a_rewritten_history_fails_against_a_kept_checkpoint(site, cheat):
     kept = site.file("kept", site.cli("checkpoint").stdout.replace("\n", "\r\n"))
     assert site.audits_pass("--since", kept)
+    for audit in (site.json("verify", "--since", kept), site.audit_site("--since", kept)):
+        names = [check["name"] for check in audit["checks"]]
+        assert names == ["signatures", "tree", "since", "texts", "procedure", "projections"]
     shutil.rmtree(site.public)
     forge(site, cheat.entries)
     site.publish()

@@ -73,3 +73,11 @@ def test_any_text_stays_text_in_markdown(text):
         spans = [span for token in tokens for span in token.children or []]
         assert {span.type for span in spans} <= {"text", "hardbreak"}
         assert " ".join(span.content for span in spans).split() == inert(text).split()
+
+
+def test_a_match_in_the_usual_answer_is_withheld_and_the_solution_stands(site, provider):
+    provider.script("a", "propose", solution("a", obvious="Write to ana@example.org."))
+    run = site.configure("a").cli("solutions", "run", "--title", TITLE)
+    assert "ana@" not in everything_public(site, run)
+    shown = solution_of(site.record(), "a")
+    assert (shown["posted"], shown["title"], shown["fields"]["obvious"]) == (True, "Plan A", None)

@@ -104,3 +104,23 @@ def test_nothing_is_due_after_a_stop():
     story = Story()
     story.append(Stopped(BY))
     assert (story.due(), steps.wind_down(story.debate)) == ([], [])
+
+
+def test_every_failure_has_one_of_the_published_outcomes():
+    by_outcome = {}
+    for cause in Cause:
+        by_outcome.setdefault(cause.outcome, set()).add(cause)
+    assert by_outcome == {
+        "site": {"key", "credit", "routing", "rate_limit", "outage", "unreachable"}
+        | {"interrupted", "temperature"},
+        "counted": {"server_error", "timeout", "empty", "too_large", "used_tool"},
+        "out_of_room": {"out_of_room"},
+        "refusal": {"refusal"},
+        "config": {"prompt_too_long", "bad_request"},
+    }
+
+
+def test_a_pinned_host_that_keeps_failing_is_retried_and_then_left_to_the_operator():
+    story = Story("a")
+    waits = [story.fail("a", Cause.ROUTING).wait for _ in range(3)]
+    assert (waits, story.due()) == ([SECOND // 2, SECOND, None], ["pause"])

@@ -1,9 +1,11 @@
 import pytest
+from freezegun import freeze_time
 
 from onrecord.adapters.method_files import shipped_method, shipped_names
 from onrecord.domain.methods import check_method
 from onrecord.domain.solutions.forms import BLUEPRINTS
 from support.answers import solution
+from support.provider import error
 from support.site import KEY, attempts, solution_of
 
 WHY = ("--reason", "To compare.")
@@ -47,6 +49,25 @@ def test_older_debates_keep_their_method_and_are_counted_apart(site, provider):
     assert site.json("method", "list", "--at", record["as_of"])["in_force"] == "plain@1"
     site.cli("solutions", "group", "solutions-2")
     assert site.audits_pass()
+
+
+def test_an_adoption_is_logged_with_its_date_its_reason_and_its_first_debate(site):
+    with freeze_time("2026-03-03 12:00"):
+        site.cli("method", "adopt", "plain", *WHY)
+    (change,) = site.json("method", "list")["changes"]
+    assert (change["at"][:10], change["reason"]) == ("2026-03-03", "To compare.")
+    assert change["first_debate"] == "solutions-1"
+
+
+def test_a_paused_debate_goes_on_with_the_method_and_the_models_that_it_began_with(site, provider):
+    provider.script("a", "propose", error(401))
+    site.configure("abc").debate(code=3)
+    site.cli("method", "adopt", "plain", *WHY)
+    site.configure("abcd").cli("resume")
+    record = site.record()
+    assert (record["method"]["name"], record["most_original_out_of"]) == ("mechanism", 3)
+    assert all('"original"' in each.prompt for each in provider.asked(step="critique"))
+    assert (provider.asked("d"), len(provider.asked("b", "propose"))) == ([], 1)
 
 
 def test_a_method_written_out_and_edited_is_adopted_and_can_get_new_versions(site, tmp_path):

@@ -6,12 +6,13 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import anyio
 import pytest
 import trustme
 
 from onrecord import api
-from onrecord.adapters.web import Web, site_of
-from onrecord.domain.links import LinkChecked
+from onrecord.adapters.web import NotFetched, Web, site_of
+from onrecord.domain.links import LinkChecked, LinkVerdict
 from support.answers import solution
 from support.provider import held, wait_until
 from support.site import TITLE, solution_of
@@ -71,7 +72,7 @@ def web(site):
             api.run_solutions(home, api.Issue(TITLE))
         return site.record()
 
-    server.debate = debate
+    server.debate, server.resolver, server.trust = debate, resolver, trust
     yield server
     server.done.set()
     server.shutdown()
@@ -135,6 +136,27 @@ def test_a_slow_source_holds_up_neither_the_rounds_nor_the_finish(site, provider
     assert [type(entry.event) for entry in site.entries()[-2:]] == [LinkChecked] * 2
     then = site.record("solutions-1", "--at", record["as_of"] - 2)
     assert (then["status"], verdicts(solution_of(then, "a"))[1]) == ("finished", "unchecked")
+
+
+def test_a_source_has_five_seconds_and_must_stay_on_its_site(site, provider, monkeypatch):
+    fetched = []
+
+    async def fetch(_, *arguments, **options):
+        fetched.append((*arguments, options))
+
+    monkeypatch.setattr(Web, "fetch", fetch)
+    provider.script("a", "propose", solution("a", sources=["https://news.example.org/story"]))
+    site.configure("a").debate()
+    assert fetched == [("https://news.example.org/story", 5, {})]
+
+
+def test_with_no_exception_made_the_client_refuses_this_machine(web):
+    async def fetch():
+        await Web(web.resolver, trust=web.trust).fetch("https://news.example.org/story", 5)
+
+    with pytest.raises(NotFetched) as raised:
+        anyio.run(fetch)
+    assert (raised.value.verdict, web.seen) == (LinkVerdict.NOT_PUBLIC, [])
 
 
 @pytest.mark.parametrize(
