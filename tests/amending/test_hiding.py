@@ -73,6 +73,7 @@ def test_a_hidden_debate_stays_listed_and_leaves_the_totals(site):
     assert [(d["id"], d["hidden"]) for d in site.json("list")["debates"]] == [("solutions-1", True)]
     board = site.json("solutions", "scoreboard")
     assert (board["hidden"], board["models"], board["debates"]["finished"]) == (1, [], 0)
+    assert "Hidden debates left out: 1." in site.cli("solutions", "scoreboard").stdout
     assert site.audits_pass()
     site.cli("unhide", "solutions-1", *WHY)
     assert site.json("solutions", "scoreboard")["debates"]["finished"] == 1

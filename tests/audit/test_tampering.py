@@ -179,6 +179,21 @@ def test_another_key_is_caught(site, tmp_path):
     assert "signatures" in failures(site.json("verify", code=1))
 
 
+def test_a_bad_signature_on_an_earlier_checkpoint_is_located(site):
+    site.cli("note", "First.")
+    signed = site.json("checkpoint")
+    site.cli("note", "Second.")
+    note = signed["checkpoint"]
+    spoilt = note[:-10] + ("B" if note[-10] == "A" else "A") + note[-9:]
+    with unguarded(site) as database:
+        change = "UPDATE checkpoints SET note = ? WHERE size = ?"
+        database.execute(change, (spoilt.encode(), signed["size"]))
+    faults = failures(site.json("verify", code=1))
+    assert {name: fault["position"] for name, fault in faults.items()} == {
+        "signatures": signed["size"]
+    }
+
+
 @pytest.mark.usefixtures("record")
 def test_every_published_file_is_checked(site):
     site.cli("note", "So that earlier partial tiles exist.")

@@ -95,6 +95,13 @@ def test_each_failure_of_a_model_ends_as_the_rules_say(site, provider):
         "aaaabcdeeeefg"
     )
     assert attempts(record, "b")[0]["answer"] == solution("b")[:60]
+    for told in (
+        "Model-a, propose: the model did not finish in time, after 4 attempts.",
+        "Model-b, propose: the model ran out of room.",
+        "Model-c, propose: the answer is unreadable",
+        "Model-d, propose: the model refused.",
+    ):
+        assert told in site.markdown()
     assert [each["model"] for each in record["solutions"]] == ["e", "f", "g"]
     assert (record["status"], record["picks_out_of"]) == ("finished", 3)
 

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import anyio
@@ -93,6 +94,13 @@ def test_the_method_and_the_roster_are_logged_again_only_when_they_change(site):
         "Model-b",
         "Model-b2",
     ]
+
+
+@pytest.mark.sqlite_only
+def test_each_debate_fences_its_issue_with_a_new_code(site, provider):
+    site.configure("a").debate()
+    site.debate()
+    assert len({re.search(r"===== (\w+) =====", each.prompt)[1] for each in provider.seen}) == 2
 
 
 def test_both_answers_to_a_second_question_are_kept(site, provider):

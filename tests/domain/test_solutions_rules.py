@@ -106,6 +106,11 @@ def test_each_solution_sits_in_each_place_once_and_ones_own_is_a(count, seed):
         assert tuple(seen[model]) == story.debate.state.order_for(model)
 
 
+def test_who_sits_in_place_b_changes_from_debate_to_debate():
+    stories = (Story(seed=seed).play(until="critique") for seed in "abcdef")
+    assert len({story.behind("a", "B") for story in stories}) > 1
+
+
 def test_judges_see_solutions_as_posted_and_nothing_else():
     story = Story("abc")
     story.answer("a", solution("a", sources=["https://source.example/x"]))

@@ -94,6 +94,7 @@ def test_an_older_debate_is_grouped_once_and_shown_only_when_approved(site, prov
 
     site.cli("solutions", "group", "solutions-1", "--approve")
     assert sorted(map(len, shown(site.record()))) == [1, 3]
+    assert "made after the debate, and an operator approved them" in site.markdown()
     assert site.record()["solutions"] == before["solutions"]
     assert "only once" in site.refusal("solutions", "group", "solutions-1")
     assert site.audits_pass()

@@ -108,6 +108,15 @@ def test_only_too_few_or_too_mixed_words_leave_it_to_the_country(title):
     assert [language(title, each) for each in ("", "ES", "PT", "AO")] == ["en", "en", "pt", "pt"]
 
 
+@pytest.mark.parametrize("country", ["AO", "BR", "CV", "GW", "MO", "MZ", "PT", "ST", "TL"])
+def test_portuguese_is_spoken_in_more_than_portugal(country):
+    assert language("Metro 2030", country) == "pt"
+
+
+def test_the_details_count_too():
+    assert Issue("Metro 2030", details="O metro não chega aos bairros.").languages()[0] == "pt"
+
+
 def test_the_summary_counts_too():
     assert (
         Issue("Housing costs", "Nobody can afford to live here.", country="PT").languages()[0]

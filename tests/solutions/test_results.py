@@ -1,8 +1,12 @@
 """What a reader is told about a debate, in its record and its exports."""
 
 import pytest
+from msgspec.structs import replace
 
-from support.answers import critique, letters_in, solution
+from onrecord import api
+from onrecord.projections.solutions.verdict import verdict
+from onrecord.projections.wording import Wording
+from support.answers import PORTUGUESE, critique, letters_in, solution
 from support.provider import COST, error
 from support.site import TITLE, attempts, solution_of
 from support.web import Html
@@ -95,6 +99,31 @@ def test_every_form_of_a_result_discloses_the_designer(site, provider, designer,
     for told in (printed, *pages(site)):
         assert f"Model-{designer} helped design this method, and took part.{claim}" in told
         assert ("ts own solution" in told) == bool(claim)
+
+
+def test_a_debate_that_started_by_itself_is_not_put_down_to_an_operator(site):
+    site.configure("a").debate()
+    with site.home() as home:
+        record = replace(api.get_record(home, "solutions-1"), origin="automatic")
+    assert "operator" not in " ".join(verdict(record, Wording()))
+
+
+@pytest.mark.parametrize(
+    ("step", "answer", "marks"),
+    [
+        ("propose", solution("c", **PORTUGUESE), 1),
+        ("critique", critique(praise="É a mais clara.", blame="Não diz quem paga a conta."), 2),
+        ("reply", '{"replies": [{"critique": 1, "reply": "Tem razão, e eu mudaria isso."}]}', 1),
+    ],
+    ids=["solution", "comments", "reply"],
+)
+def test_each_post_in_an_unexpected_language_is_marked(site, provider, step, answer, marks):
+    provider.script("c", step, answer)
+    site.configure("abc").debate()
+    assert len(provider.asked("c", step)) == 1
+    assert [page.count("It seems to be in another language.") for page in pages(site)] == [
+        marks
+    ] * 2
 
 
 def test_the_scoreboard_gives_mean_lengths_and_blames_a_model_only_for_its_own_failures(
