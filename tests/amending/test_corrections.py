@@ -107,6 +107,19 @@ def test_an_unreadable_third_solution_once_corrected_opens_the_critique_round(si
     assert site.audits_pass()
 
 
+@pytest.mark.sqlite_only
+def test_a_correction_that_puts_a_solution_over_the_cap_makes_its_second_question_due(
+    site, provider
+):
+    long = solution("a", cost="word " * 300)
+    provider.script("a", "propose", f"{long} or {solution('a')}")
+    position = position_of(site.configure("a").debate(), "a", "propose")
+    correction = site.json("correct", position, *WHY, "--reading", long)["position"]
+    site.cli("resume")
+    asked = [(each["second_question"], each["because_of"]) for each in site.record()["attempts"]]
+    assert asked == [(False, []), (True, [correction])]
+
+
 def test_a_voided_solution_loses_its_counts_and_the_pick(site, provider):
     provider.choices = {"a": ("b", "c"), "c": ("b", "a"), "d": ("b", "a"), "b": ("d", "a")}
     position = position_of(site.debate(), "b", "propose")

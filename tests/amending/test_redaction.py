@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from onrecord.domain.amendments import Noted
 from onrecord.domain.redaction import BLACKOUT, Phrase
 from support.answers import critique, solution
-from support.provider import held, stream, wait_until
+from support.provider import error, held, stream, wait_until
 from support.site import attempts, counts, position_of, solution_of
 
 pytestmark = pytest.mark.both_databases
@@ -193,6 +193,16 @@ def test_a_running_debate_is_paused_and_its_open_asks_are_awaited(site, provider
     assert sorted(later) == sorted(a["prompt"] for a in attempts(site.record(), step="reply"))
     assert is_gone(site)
     assert site.audits_pass()
+
+
+@pytest.mark.sqlite_only
+def test_judges_asked_after_a_redaction_get_a_marker_in_its_place(site, provider):
+    provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
+    provider.script("c", "propose", error(401))
+    site.cli("redact", position_of(site.configure("abc").debate(code=3), "a", "propose"), *WHY)
+    site.cli("resume")
+    shown = [each.prompt for each in provider.asked(step="critique")]
+    assert [(SECRET in p, "How it works: [redacted]" in p) for p in shown] == [(False, True)] * 3
 
 
 def test_a_debate_goes_on_after_its_seats_settings_were_erased(site, provider):

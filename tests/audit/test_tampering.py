@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -139,6 +140,29 @@ def test_a_tampered_text_is_located_in_a_folder(site, record, change, problem):
         "log/texts/000.jsonl",
     )
     assert problem in fault["problem"]
+
+
+def test_the_first_of_several_faults_is_named_first(site):
+    first, last = (site.json("note", words)["position"] for words in ("One.", "Two."))
+    with unguarded(site) as database:
+        database.execute("UPDATE texts SET body = NULL, salt = NULL WHERE position = ?", (first,))
+        database.execute("DELETE FROM texts WHERE position = ?", (last,))
+    assert failures(site.json("verify", code=1))["texts"]["position"] == first
+
+
+def test_an_erased_text_is_counted_and_stated_and_is_a_fault_if_it_comes_back(site):
+    position = position_of(site.configure("a").debate(), "a", "propose")
+    with unguarded(site) as database:
+        title = "SELECT salt, body, number FROM texts WHERE CAST(body AS TEXT) = 'Plan A'"
+        kept = database.execute(title).fetchone()
+    done = site.json("redact", position, "--reason", "r", "--yes")
+    assert check_named(site.json("verify"), "texts")["withheld"] == len(done["texts"]) == 9
+    assert re.search(r"(?i)texts.* 9 .*withheld", site.cli("verify").stdout)
+
+    with unguarded(site) as database:
+        database.execute("UPDATE texts SET salt = ?, body = ? WHERE number = ?", kept)
+    fault = failures(site.json("verify", code=1))["texts"]
+    assert ([fault["position"]], "still stored" in fault["problem"]) == (done["positions"], True)
 
 
 def test_a_hidden_text_that_is_still_published_is_a_fault(site, record):

@@ -73,6 +73,16 @@ def test_the_record_holds_exactly_what_was_sent_and_received(site, provider):
     assert {key: first[key] for key in expected} == expected
 
 
+@pytest.mark.sqlite_only
+def test_drafts_and_extra_keys_are_in_the_record_as_not_posted(site, provider):
+    draft = solution("a", title="Draft")
+    provider.script("a", "propose", draft + solution("a", mood="glad"))
+    assert site.configure("a").debate()["attempts"][0]["not_posted"] == [
+        {"kind": "draft", "text": draft},
+        {"kind": "unused_key", "text": "mood"},
+    ]
+
+
 def test_events_hold_no_free_text_and_the_method_comes_first(site):
     site.debate("--by", "The Night Desk")
     with api.Home(site.path) as home:
