@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from onrecord.domain.amendments import Noted
 from onrecord.domain.redaction import BLACKOUT, Phrase
 from support.answers import critique, solution
-from support.provider import held, stream, wait_until
+from support.provider import error, held, stream, wait_until
 from support.site import attempts, counts, position_of, solution_of
 
 pytestmark = pytest.mark.both_databases
@@ -120,6 +120,26 @@ def test_a_phrase_that_cannot_be_redacted_is_refused(site, phrase, reason, messa
 
 
 @pytest.mark.sqlite_only
+def test_a_methods_prompts_cannot_be_redacted_by_position(site):
+    site.cli("method", "adopt", "plain", "--reason", "To compare.")
+    before = site.json("method", "show")["prompts"]
+    adoption = site.json("log", "--type", "adopted")["entries"][-1]
+    site.refusal("redact", adoption["position"], *WHY)
+    assert site.json("method", "show")["prompts"] == before
+
+
+@pytest.mark.sqlite_only
+def test_a_redaction_says_first_what_it_erases_and_takes_the_salts_too(site):
+    position = position_of(site.configure("a").debate(), "a", "propose")
+    with site.home() as home:
+        salts = {row.id: row.salt for row in home.log.every_text()}
+    assert "reading.fields.mechanism" in site.cli("redact", position, *WHY).stderr
+    erased = {each["text_id"] for each in site.record()["withheld"]}
+    stored = site.all_bytes()
+    assert {text for text, salt in salts.items() if salt not in stored} == erased != set()
+
+
+@pytest.mark.sqlite_only
 def test_erasure_is_pending_while_a_reader_holds_the_old_pages(site, leak, monkeypatch):
     monkeypatch.setattr("onrecord.api.operations.redact._READER_WAIT_S", 0.1)
     with closing(sqlite3.connect(site.path / "log.sqlite3")) as reader:
@@ -173,6 +193,16 @@ def test_a_running_debate_is_paused_and_its_open_asks_are_awaited(site, provider
     assert sorted(later) == sorted(a["prompt"] for a in attempts(site.record(), step="reply"))
     assert is_gone(site)
     assert site.audits_pass()
+
+
+@pytest.mark.sqlite_only
+def test_judges_asked_after_a_redaction_get_a_marker_in_its_place(site, provider):
+    provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
+    provider.script("c", "propose", error(401))
+    site.cli("redact", position_of(site.configure("abc").debate(code=3), "a", "propose"), *WHY)
+    site.cli("resume")
+    shown = [each.prompt for each in provider.asked(step="critique")]
+    assert [(SECRET in p, "How it works: [redacted]" in p) for p in shown] == [(False, True)] * 3
 
 
 def test_a_debate_goes_on_after_its_seats_settings_were_erased(site, provider):

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import anyio
@@ -72,6 +73,16 @@ def test_the_record_holds_exactly_what_was_sent_and_received(site, provider):
     assert {key: first[key] for key in expected} == expected
 
 
+@pytest.mark.sqlite_only
+def test_drafts_and_extra_keys_are_in_the_record_as_not_posted(site, provider):
+    draft = solution("a", title="Draft")
+    provider.script("a", "propose", draft + solution("a", mood="glad"))
+    assert site.configure("a").debate()["attempts"][0]["not_posted"] == [
+        {"kind": "draft", "text": draft},
+        {"kind": "unused_key", "text": "mood"},
+    ]
+
+
 def test_events_hold_no_free_text_and_the_method_comes_first(site):
     site.debate("--by", "The Night Desk")
     with api.Home(site.path) as home:
@@ -93,6 +104,13 @@ def test_the_method_and_the_roster_are_logged_again_only_when_they_change(site):
         "Model-b",
         "Model-b2",
     ]
+
+
+@pytest.mark.sqlite_only
+def test_each_debate_fences_its_issue_with_a_new_code(site, provider):
+    site.configure("a").debate()
+    site.debate()
+    assert len({re.search(r"===== (\w+) =====", each.prompt)[1] for each in provider.seen}) == 2
 
 
 def test_both_answers_to_a_second_question_are_kept(site, provider):
