@@ -118,4 +118,5 @@ from .types import Record as Record
 from .types import Refused as Refused
 from .types import SolutionsRecord as SolutionsRecord
 from .types import Status as Status
+from .worker.estimate import estimate_work as estimate_work
 from .worker.worker import work as work

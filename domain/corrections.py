@@ -81,7 +81,8 @@ class _SpanReader(Reader):
                 raise CannotRead(Flaw.MALFORMED if given is None else Flaw.WRONG_SHAPE)
             reading = reading_of(debate, question, self, words)
         except CannotRead as error:
-            keys = (format_of(debate).schema(debate, question) or {}).get("properties", ())
+            schema = format_of(debate).schema(debate, question) or {}
+            keys = schema.get("anyOf", [schema])[0].get("properties", ())
             raise Refused(
                 f"The new reading cannot be used: {error.flaw.explanation}. "
                 "Give one JSON object and nothing else, of the shape that the prompt asked for"

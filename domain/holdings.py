@@ -185,7 +185,8 @@ class Holdings:
         if texts := [*self._content(entry), *later]:
             return [text for text in texts if text not in posts.get("receipt", ())]
         raise Refused(
-            f"Position {entry.position} holds no text. `onrecord log --all` lists entries."
+            f"Position {entry.position} holds no text that can be withheld. "
+            "`onrecord log --all` lists entries."
         )
 
     def _content(self, entry: Entry) -> list[TextId]:

@@ -5,18 +5,36 @@ from contextlib import suppress
 import click
 
 from ... import api
-from .shared import open_home
+from .shared import budget_option, dry_run_option, json_option, open_home, print_json
+from .spending import dry_run
 
 
 @click.command()
 @click.option("--once", is_flag=True, help="Do what is due now, and then stop.")
-def worker(once: bool) -> None:
+@budget_option
+@dry_run_option
+@json_option
+def worker(once: bool, budget_usd: float | None, is_dry: bool, as_json: bool) -> None:
     """Run the queue and the schedules, and resume what was interrupted.
 
     It logs one JSON object a line on stderr. Ctrl-C or SIGTERM pauses its debates cleanly.
+    --budget goes with --once.
     """
+    if is_dry:
+        dry_run(lambda watch: api.estimate_work(open_home(), watch=watch), budget_usd, as_json)
+        return
+    ran: dict[object, object] = {}
+
+    def write(line: dict[str, object]) -> None:
+        log_line(line)
+        if as_json and line["event"] == "debate.ran":
+            ran[line["id"]] = line["status"]
+
     with stopping_quietly():
-        if not api.work(open_home(), log_line, once=once) and once:
+        went_well = api.work(open_home(), write, once=once, budget_usd=budget_usd)
+        if as_json:
+            print_json({"debates": [{"id": each, "status": ran[each]} for each in ran]})
+        if once and not went_well:
             raise click.exceptions.Exit(1)
 
 

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -18,6 +20,7 @@ from ...projections.words import usd
 from ..home import Home
 from ..runner.blocking import run_apart
 from ..runner.progress import Watch
+from ..runner.purse import Purse
 from ..runner.runner import Runner
 from .check_models import trial_cost
 from .deciding import take_decisions
@@ -25,6 +28,8 @@ from .helpers import joining
 from .launching import Launch
 from .resume import due_debates, excused_in, seats_on_resuming
 from .starting import Starter
+
+_model = attrgetter("model")
 
 
 class ModelEstimate(Struct, frozen=True):
@@ -106,6 +111,27 @@ def of_helpers(
         return tally.estimate()
 
     return run_apart(home, watch, work)
+
+
+def total_of(home: Home, estimates: Sequence[Estimate]) -> Estimate:
+    parts = sorted((part for each in estimates for part in each.models), key=_model)
+    by_model = {key: list(own) for key, own in groupby(parts, key=_model)}
+    return Estimate(
+        debates=sum(each.debates for each in estimates),
+        calls=sum(each.calls for each in parts),
+        estimated_cost_usd=_cost(parts),
+        daily_budget_left_usd=Purse(None, home.settings().limits.daily_budget_usd).left_today(
+            home.log
+        ),
+        models=[
+            ModelEstimate(key, sum(each.calls for each in own), _cost(own))
+            for key, own in by_model.items()
+        ],
+    )
+
+
+def _cost(parts: Sequence[ModelEstimate]) -> float:
+    return round(sum(each.estimated_cost_usd for each in parts), 9)
 
 
 class _Tally:

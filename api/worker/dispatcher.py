@@ -52,10 +52,10 @@ class Dispatcher:
         self._is_short = False  # an issue was, in this round, so none may pass it
         self._changed: anyio.Event | None = None
 
-    def run(self) -> None:
+    def run(self, budget_usd: float | None = None) -> None:
         """Returns once nothing is running and nothing is due."""
         if self._due(self._now()):
-            run_blocking(self._home, self._journal.watch, self._keep_busy)
+            run_blocking(self._home, self._journal.watch, self._keep_busy, budget_usd)
 
     async def _keep_busy(self, runner: Runner) -> None:
         async with anyio.create_task_group() as tasks:

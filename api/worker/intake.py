@@ -40,9 +40,19 @@ class Begun(Struct, frozen=True):
 Outcome = Begun | ev.Wait | None  # None: it changed meanwhile, or another worker took it
 
 
-async def take_issue(runner: Runner, issue: PostedIssue) -> Outcome:
+def issue_launch(runner: Runner, issue: PostedIssue) -> Launch[Any]:
     words = {name: runner.home.log.words(text) for name, text in issue.wording.texts.items()}
-    launch = plan_all(runner, Issue(**words, country=issue.wording.country or ""), None, True)
+    return plan_all(runner, Issue(**words, country=issue.wording.country or ""), None, True)
+
+
+def topic_launch(runner: Runner, suggestion: Suggestion) -> Launch[Any]:
+    resolution = runner.home.log.words(suggestion.resolution)
+    plans = plan_debates(runner, [resolution], [_sides(runner, suggestion)], None, 100, True)
+    return Launch("arena", plans, start_debates)
+
+
+async def take_issue(runner: Runner, issue: PostedIssue) -> Outcome:
+    launch = issue_launch(runner, issue)
     ordered_by = issue.request and issue.request.ordered_by
 
     def is_due(act: Act) -> bool:
@@ -57,16 +67,13 @@ async def take_issue(runner: Runner, issue: PostedIssue) -> Outcome:
 
 
 async def take_topic(runner: Runner, suggestion: Suggestion, period: ev.Period) -> Outcome:
-    resolution = runner.home.log.words(suggestion.resolution)
-    plans = plan_debates(runner, [resolution], [_sides(runner, suggestion)], None, 100, True)
-
     def is_due(act: Act) -> bool:
         return to_feature(act.commons, period, act.transaction.now()) == suggestion
 
     def featured(debate: str, estimate: int) -> ev.Taken:
         return ev.TopicFeatured(debate=debate, estimate=estimate, period=period)
 
-    launch = Launch("arena", plans, start_debates)
+    launch = topic_launch(runner, suggestion)
     return await _take(runner, launch, is_due, suggestion.id, featured, None)
 
 
@@ -100,14 +107,14 @@ async def _take(
 def _can_afford(runner: Runner, act: Act, estimate: int) -> bool:
     """Beside what is spent, it counts what debates under way are still likely to cost."""
     limit, log = runner.purse.day_limit, act.transaction.log
-    if limit is None or not estimate:
+    if not estimate or limit is runner.purse.run_limit is None:
         return True
     promised = sum(
         max(0, held - load(log, debate).debate.cost) if log.version(debate) else held
         for debate, held in act.commons.estimates.items()
     )
     # One that costs more than a whole day starts on an untouched day, and goes on the next.
-    needed = max(1, min(estimate, limit))
+    needed = max(1, estimate if limit is None else min(estimate, limit))
     return runner.purse.refusal(act.transaction, promised + needed) is None
 
 

@@ -12,6 +12,10 @@ from .journal import Journal
 _REST = 1_800 * SECOND  # after a run that was refused
 
 
+def is_time(due_at: str | None, moment: int) -> bool:
+    return due_at is not None and timestamp(moment)[11:16] >= due_at
+
+
 class Schedule:
     def __init__(
         self,
@@ -28,7 +32,7 @@ class Schedule:
 
     def run(self) -> None:
         moment, due_at = now(), self._time_of_day()
-        if due_at is None or timestamp(moment)[11:16] < due_at or moment < self._not_before:
+        if not is_time(due_at, moment) or moment < self._not_before:
             return
         self._not_before = moment + _REST
         self._journal.tell("schedule.due", schedule=self.name)

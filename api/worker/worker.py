@@ -5,12 +5,16 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
-from functools import partial
+from itertools import takewhile
 
+from ...domain.errors import Refused
 from ..home import Home
 from ..operations.panel.desk import run_daily, run_wire
 from ..operations.people.set_rules import set_rules
+from ..operations.spend import get_spend
 from ..runner.blocking import Interrupted
+from ..runner.progress import Run
+from ..runner.purse import Purse
 from .dispatcher import POLL_S, Dispatcher
 from .intake import WORKER
 from .journal import Journal, Line
@@ -20,10 +24,22 @@ from .schedules import Schedule
 Duties = dict[str, Callable[[], None]]
 
 
-def work(home: Home, write: Callable[[Line], None], *, once: bool = False) -> bool:
+def work(
+    home: Home,
+    write: Callable[[Line], None],
+    *,
+    once: bool = False,
+    budget_usd: float | None = None,
+) -> bool:
     """Until Ctrl-C or `home.halted`, or with `once` until nothing is due. False if a job failed."""
+    if budget_usd is not None and not once:
+        raise Refused("A worker that keeps running has only the daily budget. Give --once too.")
+    Purse(budget_usd, None)  # refuses a budget that is no amount
     journal = Journal(write)
-    with working(home, journal, once=once) as threads, suppress(KeyboardInterrupt):
+    with (
+        working(home, journal, once=once, budget_usd=budget_usd) as threads,
+        suppress(KeyboardInterrupt),
+    ):
         # Not `join`, which takes a thread for ended once a signal has interrupted the wait.
         while any(thread.is_alive() for thread in threads):
             time.sleep(0.05)
@@ -32,23 +48,27 @@ def work(home: Home, write: Callable[[Line], None], *, once: bool = False) -> bo
 
 @contextmanager
 def working(
-    home: Home, journal: Journal, *, once: bool = False
+    home: Home, journal: Journal, *, once: bool = False, budget_usd: float | None = None
 ) -> Generator[list[threading.Thread]]:
     """On leaving, running debates pause cleanly, and the log is signed."""
     home.settings()
     home.sealer.check()
     set_rules(home)
     keeper = Keeper(home, journal)
-    duties: Duties = {"debates": Dispatcher(home, journal).run, **_schedules(home, journal)}
+    duties = _duties(home, journal, budget_usd)
     if not once:
         duties["upkeep"] = keeper.run
 
-    def keep_at(name: str, duty: Callable[[], None]) -> None:
-        _attempt(name, duty, journal)
-        while not (once or home.halted.wait(POLL_S)):
-            _attempt(name, duty, journal)
+    def keep_at(*names: str) -> None:
+        while True:
+            for name in takewhile(lambda _: not home.halted.is_set(), names):
+                _attempt(name, duties[name], journal)
+            if once or home.halted.wait(POLL_S):
+                return
 
-    threads = [threading.Thread(target=keep_at, args=each, daemon=True) for each in duties.items()]
+    # With a budget, each duty gets what the one before it left.
+    turns = [(name,) for name in duties] if budget_usd is None else [tuple(duties)]
+    threads = [threading.Thread(target=keep_at, args=each, daemon=True) for each in turns]
     try:
         journal.tell("worker.started", pid=os.getpid())
         for thread in threads:
@@ -63,14 +83,25 @@ def working(
         journal.tell("worker.stopped")
 
 
-def _schedules(home: Home, journal: Journal) -> Duties:
-    daily = partial(run_daily, home, by=WORKER, watch=journal.watch)
-    wire = partial(run_wire, home, by=WORKER, watch=journal.watch)
+def _duties(home: Home, journal: Journal, budget_usd: float | None) -> Duties:
+    dispatcher, start = Dispatcher(home, journal), home.log.size
+
+    def left() -> float | None:
+        if budget_usd is None:
+            return None
+        return max(0, budget_usd - get_spend(home, since=start).total.cost_usd)
+
+    def daily() -> list[Run]:
+        return [run_daily(home, budget_usd=left(), by=WORKER, watch=journal.watch)]
+
+    def wire() -> list[Run]:
+        return run_wire(home, budget_usd=left(), by=WORKER, watch=journal.watch)
+
     schedules = (
-        Schedule("daily", lambda: home.settings().worker.daily_at, lambda: [daily()], journal),
+        Schedule("daily", lambda: home.settings().worker.daily_at, daily, journal),
         Schedule("wire", lambda: home.settings().worker.wire_at, wire, journal),
     )
-    return {each.name: each.run for each in schedules}
+    return {"debates": lambda: dispatcher.run(left())} | {each.name: each.run for each in schedules}
 
 
 def _attempt(name: str, duty: Callable[[], None], journal: Journal) -> None:

@@ -18,7 +18,7 @@ WAITS = {
     Wait.REPORTED: "it was reported, and a moderator must look first",
     Wait.DAY_LIMIT: "the day's limit on debates is reached, until midnight UTC",
     Wait.AUTHOR_LIMIT: "its author has had the day's share of debates, until midnight UTC",
-    Wait.BUDGET: "what is left of the day's budget would not cover it",
+    Wait.BUDGET: "what is left of the budget would not cover it",
     Wait.MODELS: "the site cannot reach its models, which the operator must fix",
     Wait.TURN: "other debates are running, and it starts when one ends",
 }

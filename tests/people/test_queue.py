@@ -227,6 +227,24 @@ def test_two_workers_never_pass_a_limit_or_start_one_debate_twice(town):
     assert town.site.json("verify")["ok"]
 
 
+def test_one_round_of_the_worker_has_a_dry_run_and_a_budget_of_its_own(clock, town):
+    site = town.open(models="a").site
+    for number in range(3):
+        town.post(town.person(f"person{number}"))
+    assert site.json("worker", "--dry-run")["debates"] == 0
+    clock.tick(10 * MINUTE)
+    before, foreseen = site.entries(), site.json("worker", "--dry-run")
+    assert (foreseen["debates"], foreseen["calls"], site.entries()) == (3, 3, before)
+    assert "--once" in site.refusal("worker", "--budget", 1)
+
+    ran = site.json("worker", "--once", "--budget", foreseen["estimated_cost_usd"] / 3 + 0.0005)
+
+    assert ran == {"debates": [{"id": "solutions-1", "status": "finished"}]}
+    assert list(town.waits().values()) == ["budget", "budget"]
+    assert len(site.json("worker", "--once")["debates"]) == 2
+    assert site.json("verify")["ok"]
+
+
 def test_two_workers_together_keep_to_the_budget(clock, town):
     town.open("[limits]\ndaily_budget_usd = 0.0065", models="a")
     for number in range(6):

@@ -1,0 +1,37 @@
+"""The worker's dry run."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...domain.people.featuring import PERIODS, leading
+from ...domain.people.queue import Today, waiting
+from ...log.log import now
+from ...projections.people.following import commons_at
+from ..home import Home
+from ..operations.estimate import Estimate, estimate_resume, of_plan, total_of
+from ..operations.panel.desk import estimate_daily, estimate_wire
+from ..runner.progress import Watch
+from .intake import issue_launch, topic_launch
+from .resumable import Resumable
+from .schedules import is_time
+
+
+def estimate_work(home: Home, *, watch: Watch | None = None) -> Estimate:
+    """All that is due now, though the day's limits may hold some of it back."""
+    return total_of(home, list(_due(home, watch)))
+
+
+def _due(home: Home, watch: Watch | None) -> Iterator[Estimate]:
+    moment, commons, times = now(), commons_at(home.log), home.settings().worker
+    resumed = Resumable(home).at(moment)
+    yield from (estimate_resume(home, each, watch=watch) for each in resumed)
+    today = Today(commons, moment)
+    for issue, request in waiting(commons):
+        if today.wait_of(issue, request) is None:
+            yield of_plan(home, watch, partial(issue_launch, issue=issue))
+    for suggestion in filter(None, (leading(commons, each, moment) for each in PERIODS)):
+        if not commons.is_reported(suggestion.id):
+            yield of_plan(home, watch, partial(topic_launch, suggestion=suggestion))
+    for due_at, estimate in ((times.daily_at, estimate_daily), (times.wire_at, estimate_wire)):
+        if is_time(due_at, moment):
+            yield estimate(home, watch=watch)
