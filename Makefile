@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint bench faults
+.PHONY: demo test lint bench faults surface
 
 demo: .venv/.local
 	@$(BIN)/onrecord demo $(ARGS)
@@ -26,6 +26,9 @@ bench: .venv/.test .venv/.bench .peers/bin/inspect
 
 faults: .venv/.test
 	PYTHONPATH=tests $(BIN)/python -m support.faults $(SEED)
+
+surface: .venv/.test
+	PYTHONPATH=tests $(BIN)/python -m support.surface
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ from .operations.demo import DEMO_ISSUE as DEMO_ISSUE
 from .operations.demo import run_arena_demo as run_arena_demo
 from .operations.demo import run_demo as run_demo
 from .operations.demo import run_panel_demo as run_panel_demo
+from .operations.estimate import CostEstimate as CostEstimate
 from .operations.estimate import estimate_checks as estimate_checks
 from .operations.estimate import estimate_resume as estimate_resume
 from .operations.export import export as export
@@ -109,13 +110,19 @@ from .runner.progress import Overall as Overall
 from .runner.progress import Planned as Planned
 from .runner.progress import Progress as Progress
 from .runner.progress import Run as Run
+from .types import Account as Account
 from .types import ArenaRecord as ArenaRecord
+from .types import Audit as Audit
+from .types import Decided as Decided
 from .types import Issue as Issue
+from .types import Leaderboard as Leaderboard
 from .types import PanelRecord as PanelRecord
 from .types import PanelTopic as PanelTopic
 from .types import Preparing as Preparing
 from .types import Record as Record
 from .types import Refused as Refused
+from .types import Report as Report
+from .types import Scoreboard as Scoreboard
 from .types import SolutionsRecord as SolutionsRecord
 from .types import Status as Status
 from .worker.estimate import estimate_work as estimate_work

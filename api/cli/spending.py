@@ -20,7 +20,7 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
-    from ..operations.estimate import Estimate
+    from ..operations.estimate import CostEstimate
     from ..runner.progress import Watch
     from .runs import Describe
 
@@ -37,7 +37,7 @@ class Spending:
 
     def run_one(
         self,
-        estimate: Callable[..., Estimate],
+        estimate: Callable[..., CostEstimate],
         run: Callable[..., api.Run],
         describe: Describe | None = None,
         /,
@@ -52,7 +52,7 @@ class Spending:
 
     def run_several(
         self,
-        estimate: Callable[..., Estimate],
+        estimate: Callable[..., CostEstimate],
         run: Callable[..., list[api.Run]],
         /,
         *,
@@ -72,7 +72,7 @@ class Spending:
 
         return result(self.home, run)
 
-    def _estimate(self, estimate: Callable[..., Estimate], plan: dict[str, Any]) -> None:
+    def _estimate(self, estimate: Callable[..., CostEstimate], plan: dict[str, Any]) -> None:
         dry_run(
             lambda watch: estimate(self.home, **plan, watch=watch), self.budget_usd, self.as_json
         )
@@ -92,7 +92,9 @@ def spending_options(command: Callable[..., None]) -> Callable[..., None]:
     return spend
 
 
-def dry_run(estimate: Callable[[Watch], Estimate], budget_usd: float | None, as_json: bool) -> None:
+def dry_run(
+    estimate: Callable[[Watch], CostEstimate], budget_usd: float | None, as_json: bool
+) -> None:
     from .live import LiveProgress
 
     with LiveProgress(several=False) as watch:
@@ -100,7 +102,7 @@ def dry_run(estimate: Callable[[Watch], Estimate], budget_usd: float | None, as_
     report(found, as_json, lambda _: _estimate(found, budget_usd))
 
 
-def _estimate(found: Estimate, budget_usd: float | None) -> Iterator[str]:
+def _estimate(found: CostEstimate, budget_usd: float | None) -> Iterator[str]:
     from ...projections.words import counted, dollars
 
     if found.models:

@@ -38,7 +38,7 @@ class ModelEstimate(Struct, frozen=True):
     estimated_cost_usd: float
 
 
-class Estimate(Struct, frozen=True, kw_only=True):
+class CostEstimate(Struct, frozen=True, kw_only=True):
     """It counts the most calls that could be made with no retry and no second question."""
 
     debates: int
@@ -55,11 +55,11 @@ def estimate_resume(
     batch: str | None = None,
     without: Sequence[str] = (),
     watch: Watch | None = None,
-) -> Estimate:
+) -> CostEstimate:
     ids = due_debates(home, batch) if debate_id is None else [debate_id]
     excused = excused_in(home, ids, without)
 
-    async def work(runner: Runner) -> Estimate:
+    async def work(runner: Runner) -> CostEstimate:
         tally = _Tally(runner)
         for debate in (load(home.log, each).debate for each in ids):
             if debate.status is not Status.STOPPED:
@@ -70,10 +70,10 @@ def estimate_resume(
     return run_apart(home, watch, work)
 
 
-def estimate_checks(home: Home, models: Sequence[str] | None = None) -> Estimate:
+def estimate_checks(home: Home, models: Sequence[str] | None = None) -> CostEstimate:
     settings = home.settings()
 
-    async def work(runner: Runner) -> Estimate:
+    async def work(runner: Runner) -> CostEstimate:
         tally = _Tally(runner)
         for key, model in (await runner.price(settings.seat(models or settings.models))).items():
             tally.call(key, trial_cost(model))
@@ -82,7 +82,7 @@ def estimate_checks(home: Home, models: Sequence[str] | None = None) -> Estimate
     return run_apart(home, None, work)
 
 
-async def of_launch(runner: Runner, launch: Launch[Any]) -> Estimate:
+async def of_launch(runner: Runner, launch: Launch[Any]) -> CostEstimate:
     tally, priced = _Tally(runner), await runner.price(launch.models)
     with runner.home.log.rehearsal() as transaction:
         starter = Starter(transaction, runner.drafts, launch.format, "operator")
@@ -96,14 +96,14 @@ async def of_launch(runner: Runner, launch: Launch[Any]) -> Estimate:
     return tally.estimate()
 
 
-def of_plan(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> Estimate:
+def of_plan(home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]]) -> CostEstimate:
     return run_apart(home, watch, lambda runner: of_launch(runner, plan(runner)))
 
 
 def of_helpers(
     home: Home, debate: Debate, seated: Mapping[str, Model], role: str, watch: Watch | None
-) -> Estimate:
-    async def work(runner: Runner) -> Estimate:
+) -> CostEstimate:
+    async def work(runner: Runner) -> CostEstimate:
         tally, events = _Tally(runner), list(joining(runner, debate, seated, role, "operator"))
         with home.log.rehearsal() as transaction:
             joined = fold([transaction.append(debate.id, *each) for each in events], debate)
@@ -113,10 +113,10 @@ def of_helpers(
     return run_apart(home, watch, work)
 
 
-def total_of(home: Home, estimates: Sequence[Estimate]) -> Estimate:
+def total_of(home: Home, estimates: Sequence[CostEstimate]) -> CostEstimate:
     parts = sorted((part for each in estimates for part in each.models), key=_model)
     by_model = {key: list(own) for key, own in groupby(parts, key=_model)}
-    return Estimate(
+    return CostEstimate(
         debates=sum(each.debates for each in estimates),
         calls=sum(each.calls for each in parts),
         estimated_cost_usd=_cost(parts),
@@ -154,8 +154,8 @@ class _Tally:
         self._calls[key] += 1
         self._costs[key] += cost
 
-    def estimate(self) -> Estimate:
-        return Estimate(
+    def estimate(self) -> CostEstimate:
+        return CostEstimate(
             debates=self._debates,
             calls=self._calls.total(),
             estimated_cost_usd=usd(self._costs.total()),

@@ -8,7 +8,7 @@ from ...domain.people.queue import Today, waiting
 from ...log.log import now
 from ...projections.people.following import commons_at
 from ..home import Home
-from ..operations.estimate import Estimate, estimate_resume, of_plan, total_of
+from ..operations.estimate import CostEstimate, estimate_resume, of_plan, total_of
 from ..operations.panel.desk import estimate_daily, estimate_wire
 from ..runner.progress import Watch
 from .intake import issue_launch, topic_launch
@@ -16,12 +16,12 @@ from .resumable import Resumable
 from .schedules import is_time
 
 
-def estimate_work(home: Home, *, watch: Watch | None = None) -> Estimate:
+def estimate_work(home: Home, *, watch: Watch | None = None) -> CostEstimate:
     """All that is due now, though the day's limits may hold some of it back."""
     return total_of(home, list(_due(home, watch)))
 
 
-def _due(home: Home, watch: Watch | None) -> Iterator[Estimate]:
+def _due(home: Home, watch: Watch | None) -> Iterator[CostEstimate]:
     moment, commons, times = now(), commons_at(home.log), home.settings().worker
     resumed = Resumable(home).at(moment)
     yield from (estimate_resume(home, each, watch=watch) for each in resumed)

@@ -17,7 +17,7 @@ from ...runner.blocking import run_blocking
 from ...runner.many import AT_ONCE
 from ...runner.progress import Run, Watch
 from ...runner.runner import Runner
-from ..estimate import Estimate, of_helpers, of_plan
+from ..estimate import CostEstimate, of_helpers, of_plan
 from ..helpers import add_helpers, debate_in
 from ..launching import Launch
 from .plans import ArenaPlan, has_key, plan_debates, resolutions_of, start_debates
@@ -95,7 +95,7 @@ def estimate_arena(
     judges: Sequence[str] | None = None,
     length_percent: int = 100,
     watch: Watch | None = None,
-) -> Estimate:
+) -> CostEstimate:
     return of_plan(
         home, watch, lambda r: one_debate(r, topic, affirmative, negative, judges, length_percent)
     )
@@ -109,13 +109,13 @@ def estimate_matrix(
     judges: Sequence[str] | None = None,
     length_percent: int = 100,
     watch: Watch | None = None,
-) -> Estimate:
+) -> CostEstimate:
     return of_plan(home, watch, lambda r: matrix(r, topics, models, judges, length_percent))
 
 
 def estimate_rejudging(
     home: Home, debate_id: str, *, judges: Sequence[str] | None = None, watch: Watch | None = None
-) -> Estimate:
+) -> CostEstimate:
     return of_helpers(home, *later_judges(home, debate_id, judges), JUDGE, watch)
 
 

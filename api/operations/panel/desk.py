@@ -21,7 +21,7 @@ from ...runner.blocking import run_apart, run_blocking
 from ...runner.many import run_many
 from ...runner.progress import Notice, Run, Watch, run_of
 from ...runner.runner import Runner
-from ..estimate import Estimate, estimate_resume, of_launch
+from ..estimate import CostEstimate, estimate_resume, of_launch
 from ..resume import resume_within
 from ..starting import Starter
 from .desk_plans import DeskPlan, launch_of, staffed, start_at_desk
@@ -70,21 +70,21 @@ def run_wire(
     return run_blocking(home, watch, work, budget_usd)
 
 
-def estimate_daily(home: Home, *, watch: Watch | None = None) -> Estimate:
+def estimate_daily(home: Home, *, watch: Watch | None = None) -> CostEstimate:
     """For the largest episode that the editor may choose."""
     if today := _todays(home, "daily"):
         return estimate_resume(home, today, watch=watch)
 
-    async def work(runner: Runner) -> Estimate:
+    async def work(runner: Runner) -> CostEstimate:
         return await of_launch(runner, launch_of([await _daily_plan(runner)]))
 
     return run_apart(home, watch, work)
 
 
-def estimate_wire(home: Home, *, watch: Watch | None = None) -> Estimate:
+def estimate_wire(home: Home, *, watch: Watch | None = None) -> CostEstimate:
     """For one response at its largest, since only reading the source could count the posts."""
 
-    async def work(runner: Runner) -> Estimate:
+    async def work(runner: Runner) -> CostEstimate:
         feed, plan = _wire_feed(runner), await staffed(runner, "daily")
         runner.tell(Notice("This is for each response. The source was not read."))
         return await of_launch(runner, launch_of([replace(plan, feeds=[feed])]))

@@ -8,7 +8,7 @@ from ...home import Home
 from ...runner.blocking import run_apart, run_blocking
 from ...runner.progress import Run, Watch
 from ...runner.runner import Runner
-from ..estimate import Estimate, of_launch
+from ..estimate import CostEstimate, of_launch
 from .plans import ROUNDS, SENTENCES, plan_episode
 
 
@@ -45,8 +45,8 @@ def estimate_panel(
     rounds: int = ROUNDS,
     sentences: int = SENTENCES,
     watch: Watch | None = None,
-) -> Estimate:
-    async def work(runner: Runner) -> Estimate:
+) -> CostEstimate:
+    async def work(runner: Runner) -> CostEstimate:
         launch = await plan_episode(runner, topic, panel, host, size, rounds, sentences)
         return await of_launch(runner, launch)
 

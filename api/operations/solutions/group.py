@@ -9,7 +9,7 @@ from ....domain.solutions.grouping import check_late_grouping
 from ....domain.typed import checked_name
 from ...home import Home
 from ...runner.progress import Run, Watch, run_of
-from ..estimate import Estimate, of_helpers
+from ..estimate import CostEstimate, of_helpers
 from ..helpers import add_helpers, debate_in
 
 
@@ -29,7 +29,7 @@ def group_solutions(
 
 def estimate_grouping(
     home: Home, debate_id: str, *, grouper: str | None = None, watch: Watch | None = None
-) -> Estimate:
+) -> CostEstimate:
     return of_helpers(home, *late_grouper(home, debate_id, grouper), GROUPER, watch)
 
 

@@ -9,7 +9,7 @@ from ...runner.blocking import run_blocking
 from ...runner.many import AT_ONCE
 from ...runner.progress import Run, Watch
 from ...runner.runner import Runner
-from ..estimate import Estimate, of_plan
+from ..estimate import CostEstimate, of_plan
 from .plans import Issues, plan_all
 
 
@@ -61,7 +61,7 @@ def estimate_solutions(
     models: Sequence[str] | None = None,
     from_stranger: bool = False,
     watch: Watch | None = None,
-) -> Estimate:
+) -> CostEstimate:
     return of_plan(
         home, watch, lambda runner: plan_all(runner, _issue(issue), models, from_stranger)
     )
@@ -74,7 +74,7 @@ def estimate_solutions_batch(
     models: Sequence[str] | None = None,
     from_stranger: bool = False,
     watch: Watch | None = None,
-) -> Estimate:
+) -> CostEstimate:
     return of_plan(home, watch, lambda runner: plan_all(runner, issues, models, from_stranger))
 
 
