@@ -1,16 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Tests start many commands, and each would compile the package again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest
 
-.PHONY: demo test lint bench faults surface
+.PHONY: demo test test-quick lint bench faults surface
 
 demo: .venv/.local
 	@$(BIN)/onrecord demo $(ARGS)
 
-test: .venv/.test
-	$(BIN)/pytest -n 2 -m "not real_model"
+test-quick: .venv/.test
+	$(PYTEST) -n 3 --dist worksteal -m "not needs_program and not real_model"
+
+test: test-quick
+	$(PYTEST) -n 2 --dist worksteal -m "needs_program and not real_model"
 	@# Alone, since a model slows sharply when it shares its cores.
-	$(BIN)/pytest -m real_model
+	$(PYTEST) -m real_model
 
 bench: .venv/.test .venv/.bench .peers/bin/inspect
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/calls.py

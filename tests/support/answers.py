@@ -107,7 +107,9 @@ _PANEL_STEPS = {
 
 
 def _panel_answer(model, step, prompt):
-    spoken = re.findall(r"^(Model-\w+)(?: \(host\))?: (.*)$", prompt, re.M)
+    spoken = re.findall(
+        r"^(Model-\w+|[\w. -]+?(?=(?: \(host\))?: Speech))(?: \(host\))?: (.*)$", prompt, re.M
+    )
     if step == "note":
         return note(("They differ.", spoken[1]))
     if step == "wire pitch":
