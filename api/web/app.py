@@ -16,7 +16,7 @@ from .access import Access, has_accounts, marked, rules_of
 from .audio import audio_file
 from .errors import explain
 from .events import debate_events
-from .json_api import JSON_API, health, health_head
+from .json_api import JSON_API, health
 from .live_site import LiveSite
 from .pages import site_file
 from .people.rates import Rates
@@ -29,9 +29,7 @@ _MOST_BODY_BYTES = 1_000_000
 def create_app(site: LiveSite) -> Litestar:
     app = Litestar(
         route_handlers=[
-            marked(
-                Access.OPEN, [JSON_API, debate_events, health, health_head, audio_file, site_file]
-            ),
+            marked(Access.OPEN, [JSON_API, debate_events, health, audio_file, site_file]),
             *people_routers(documented=has_accounts(site)),
         ],
         state=State({"site": site, "rates": Rates()}),

@@ -2,7 +2,7 @@
 
 import re
 
-from litestar import HttpMethod, Response, route
+from litestar import Response, get
 from litestar.exceptions import NotFoundException
 from litestar.params import FromPath
 
@@ -17,12 +17,7 @@ from .responses import AnyRequest
 _RANGE = re.compile(r"bytes=([0-9]{1,15})-([0-9]{0,15})")
 
 
-@route(
-    "/audio/{name:str}",
-    http_method=[HttpMethod.GET, HttpMethod.HEAD],
-    sync_to_thread=True,
-    include_in_schema=False,
-)
+@get("/audio/{name:str}", sync_to_thread=True, include_in_schema=False)
 def audio_file(request: AnyRequest, name: FromPath[str]) -> Response[bytes]:
     site, debate_id = site_of(request), name.removesuffix(".mp3")
     is_episode = re.fullmatch(r"panel-[0-9]+\.mp3", name) and has_debate(site.snapshot(), debate_id)

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, TypeVar, cast
 
 import msgspec
-from litestar import Response, Router, get, head
+from litestar import Response, Router, get
 from litestar.exceptions import NotFoundException
 from litestar.params import FromPath, QueryParameter
 from msgspec import Struct
@@ -108,12 +108,6 @@ def proof(request: AnyRequest, position: FromPath[int], at: At = None) -> Respon
 @get("/healthz", sync_to_thread=True, summary="Whether the log can be read")
 def health(request: AnyRequest) -> Health:
     return Health("ok", _home(request).log.size)
-
-
-@head("/healthz", sync_to_thread=True, include_in_schema=False)
-def health_head(request: AnyRequest) -> None:
-    """Many uptime monitors ask with HEAD."""
-    _ = _home(request).log.size
 
 
 def require_debate(request: AnyRequest, debate_id: str) -> None:

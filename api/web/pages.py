@@ -3,7 +3,7 @@
 from urllib.parse import parse_qs, quote
 
 from anyio import to_thread
-from litestar import HttpMethod, Response, route
+from litestar import Response, get
 from litestar.exceptions import NotFoundException
 
 from ...projections.moments import position_at
@@ -13,9 +13,7 @@ from .responses import AnyRequest, respond
 from .signed_in import own_copy
 
 
-@route(
-    ["/", "/{rest:path}"], http_method=[HttpMethod.GET, HttpMethod.HEAD], include_in_schema=False
-)
+@get(["/", "/{rest:path}"], include_in_schema=False)
 async def site_file(request: AnyRequest) -> Response[bytes]:
     edition, path = site_of(request).edition(), path_of(request)
     is_plain = not (request.scope["query_string"] or "cookie" in request.headers)

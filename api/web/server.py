@@ -12,6 +12,7 @@ from ..operations.describe_site import describe_site
 from ..worker.journal import Journal
 from ..worker.worker import working
 from .app import create_app
+from .head import answering_head
 from .live_site import LiveSite
 
 _GRACE_S = 5
@@ -21,7 +22,7 @@ class Server(uvicorn.Server):
     def __init__(self, site: LiveSite) -> None:
         proxies = list(site.home.settings_or_defaults().site.trusted_proxies)
         config = uvicorn.Config(
-            create_app(site),
+            answering_head(create_app(site)),
             log_level="warning",
             server_header=False,
             proxy_headers=bool(proxies),  # by default it would trust any loopback peer

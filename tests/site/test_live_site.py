@@ -83,6 +83,19 @@ def test_a_folder_is_found_with_or_without_its_slash(client):
     )
 
 
+@pytest.mark.parametrize("path", ["/api/v1/debates", "/api/v1/queue", "/feed.xml", "/no/such"])
+def test_head_gives_the_headers_of_get_and_no_body(client, path):
+    head, get = client.head(path), client.get(path)
+    assert (head.status_code, head.content) == (get.status_code, b"")
+    assert dict(head.headers) | {"date": ""} == dict(get.headers) | {"date": ""}
+
+
+def test_head_on_an_open_event_stream_leaves_the_connection_free(client):
+    stream = client.head("/api/v1/debates/solutions-5/events")
+    assert stream.headers["content-type"].startswith("text/event-stream")
+    assert client.get("/healthz", timeout=5).status_code == 200
+
+
 def test_a_time_with_an_offset_can_be_typed_into_an_address(client, full_site):
     moment = datetime.fromtimestamp(full_site.entries()[20].at / 1e6, timezone(timedelta(hours=1)))
     typed = client.get(f"/api/v1/debates?at={moment.isoformat()}")
@@ -146,6 +159,12 @@ def test_the_past_shows_the_counts_of_then_and_its_links_stay_there(site):
             client.get(f"/debates/solutions-1/?at={position_of(record, 'a', 'propose')}").text
         )
         assert ("Plan A" in early.text, "Praise" in early.text) == (True, False)
+
+
+def test_the_leaderboard_of_the_past_counts_only_what_had_finished(client, full_site):
+    at = next(each.position for each in full_site.entries() if each.stream == "arena-8")
+    assert "1 finished" in Html(client.get(f"/arena/leaderboard/?at={at}").text).text
+    assert "3 finished" in Html(client.get("/arena/leaderboard/").text).text
 
 
 @pytest.mark.parametrize("stream", ["batch-1", "arena-7"])
