@@ -16,6 +16,7 @@ from .embargo import Released
 from .errors import Refused
 from .events import Answered, Asked, AttemptEnded, DebateStarted, Entry, Event, MethodAdopted
 from .observations import Observed
+from .people.events import IssueEdited, IssuePosted
 from .texts import Text, TextId
 
 Place = tuple[int | None, str | None]  # a position and a post in it; no position is the stream
@@ -131,13 +132,17 @@ class Holdings:
         return [text.id for entry in later for text in entry.texts if text.sources]
 
     def posts(self, position: int) -> dict[str, list[TextId]]:
-        """An answer's posts under every reading it has had, or another entry's texts by name."""
+        """An entry's texts by name: an answer's under every reading, an issue's in every edit."""
         entry = self.entries[position]
         posts = {name: [text] for name, text in self._named(entry).items()}
         for each in self.readings(position):
             reading = cast(Answered | ReadingCorrected, each.event).reading
             for name, texts in reading.posts().items():
                 posts.setdefault(name, []).extend(texts)
+        if isinstance(entry.event, IssuePosted):
+            for edit in (e for e in self.entries.values() if isinstance(e.event, IssueEdited)):
+                for name, text in self._named(edit).items():
+                    posts.setdefault(name, []).append(text)
         if isinstance(entry.event, Answered):
             # Withholding either takes all that was read from it, as naming no post does.
             posts = {

@@ -65,3 +65,21 @@ def test_only_an_admin_hides_or_unhides_the_sites_own_entries(town, ana):
             tries = [do(who, act, target) for act in ("hide", "unhide") for who in (mod, boss)]
             assert tries == [403, 200, 403, 200]
         assert do(mod, "hide", "issue-1") == do(mod, "hide", "solutions-1") == 200
+
+
+@pytest.mark.parametrize("part", ["", ":summary"])
+def test_an_issues_first_position_stands_for_its_edits_too(town, part):
+    ana = town.open("[people]\ndelay_minutes = 0", models="a").person("ana")
+    town.post(ana, "Crossings fade", summary="Quagga one.")
+    api.edit_issue(town.home, ana, "issue-1", api.Issue("Crossings fade", "Quagga two."))
+    town.work()
+    api.edit_issue(town.home, ana, "issue-1", api.Issue("Crossings fade", "Quagga three."))
+    target = f"{town.discussion('issue-1').issue.position}{part}"
+
+    api.hide(town.home, target, "Personal.")
+    issue = town.discussion("issue-1").issue
+    assert (issue.title, issue.summary) == ("Crossings fade" if part else None, None)
+
+    api.redact(town.home, target, reason="Personal.")
+    assert b"Quagga" not in town.site.all_bytes()
+    assert town.site.json("verify")["ok"]
