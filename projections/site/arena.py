@@ -6,6 +6,7 @@ from typing import Any
 
 from ...domain.arena.events import CRITERIA, SIDES
 from ...domain.debate import Status
+from ...domain.people.events import StanceBefore
 from ..arena.leaderboard import Standing, counted_rows, leaderboard
 from ..arena.record import ArenaRecord, marks, verdict
 from ..arena.report import report
@@ -48,7 +49,8 @@ class ArenaPages(FormatPages):
             "draw": " A draw.",
             "no_verdict": " No verdict.",
         }
-        return f"{first} for, {second} against.{endings.get(summary.verdict or '', '')}"
+        ending = "" if _may_give_stance(snapshot, row) else endings.get(summary.verdict or "", "")
+        return f"{first} for, {second} against.{ending}"
 
     def facets(self, snapshot: Snapshot, row: Row) -> Mapping[str, str]:
         return {"topic": snapshot.summary(row, Summary).topic, **super().facets(snapshot, row)}
@@ -142,6 +144,14 @@ class ArenaPages(FormatPages):
 
         stamp = stamp_of(rows), stamp_of(counting), [*map(snapshot.name, snapshot.seatings)]
         yield View("arena/report/", "arena/report.html", context, stamp)
+
+
+def _may_give_stance(snapshot: Snapshot, row: Row) -> bool:
+    """Whether this reader can still say where they stood before they knew the result."""
+    if not snapshot.takes_part:
+        return False
+    voter = snapshot.viewer.pseudonyms.get(row.id) if snapshot.viewer else None
+    return snapshot.commons.poll(row.id).answer(StanceBefore, voter) is None
 
 
 def _toward(change: float) -> str:

@@ -1,6 +1,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,6 +14,7 @@ from onrecord.domain.people import events as ev
 from onrecord.domain.people.featuring import start_of
 from onrecord.domain.people.polls import Poll
 from support.forgery import failures, forge
+from support.people import PASSWORD, submit
 from support.site import position_of
 from support.web import live
 
@@ -178,6 +180,12 @@ def test_a_published_log_says_nothing_of_who_voted(town):
     assert town.discussion("solutions-1").upvotes == {"a": 1}
 
 
+def test_the_docs_say_what_pseudonyms_and_the_audit_cannot_do():
+    docs = " ".join(each.read_text() for each in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    assert re.search("Timing can still", docs, re.I)
+    assert re.search(r"each person are\s+not\s+audited", docs)
+
+
 @pytest.mark.both_databases
 def test_deleting_an_account_erases_its_name_and_declines_its_debates(town):
     ana = town.open().person("anabela")
@@ -262,3 +270,19 @@ def test_no_winner_is_named_before_the_transcript_where_a_stance_is_asked(town):
         above, _ = page.split('id="transcript"')
         assert (">Winner<" in above, 'id="verdict"' in above) == (is_told, is_told)
         assert page.count('id="verdict"') == 1
+
+
+def test_lists_name_the_winner_only_once_the_reader_has_given_a_stance(town):
+    ana = town.open().person("ana")
+    town.site.cli(*ARENA)
+    with live(town.site) as client:
+
+        def naming_it():
+            lists = ("", "arena/", "debates/", "models/a/", "feed.xml")
+            return [path for path in lists if "Model-a won." in client.get(path).text]
+
+        assert naming_it() == []
+        submit(client, "sign-in", name="ana", password=PASSWORD)
+        assert naming_it() == []
+        api.give_stance(town.home, ana, "arena-1", 50, after=False)
+        assert naming_it() == ["", "arena/", "debates/", "models/a/"]
