@@ -101,6 +101,9 @@ def test_a_quote_is_confirmed_in_a_real_browser(site, provider, news, quote, why
     assert (quote in provider.asked(step="opening")[0].prompt) == is_confirmed
     assert site.audits_pass()
     assert (b"license what we" in site.all_bytes(site.public)) == is_confirmed
+    page = (site.public / "debates/panel-1/index.html").read_text()
+    opener = page.partition('id="opener"')[2].partition("</blockquote>")[0]
+    assert ("Minister Okafor" in opener, f'href="{ONE}"' in opener) == (is_confirmed,) * 2
 
 
 def test_the_browser_reaches_only_what_the_guard_allows(site, provider, news):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from onrecord.adapters.speech import Speech
 from support.outside import lacking
 
 CAST = ("--panel", "a,b", "--host", "h", "--rounds", 1)
@@ -43,6 +44,20 @@ def test_espeak_voices_an_episode_and_a_redaction_removes_the_sound(site, provid
     site.cli("hide", "panel-1", "--reason", "A complaint.")
     assert list((site.path / "audio").iterdir()) == []
     assert "hidden" in site.refusal("panel", "audio", "panel-1")
+
+
+def test_espeak_has_a_voice_of_its_own_for_each_of_the_most_speakers(monkeypatch, tmp_path):
+    voices = []
+
+    def run(command, **_):
+        voices.append(command[command.index("-v") + 1])
+        soundfile.write(command[command.index("-w") + 1], np.zeros(10), 22_050)
+
+    monkeypatch.setattr(shutil, "which", lambda program: program)
+    monkeypatch.setattr("subprocess.run", run)
+    Speech([], "en", 26).record([(n % 26, "Yes.") for n in range(27)], tmp_path / "all.mp3")
+
+    assert (len(set(voices)), voices[-1]) == (26, voices[0])
 
 
 def test_piper_gets_one_voice_for_each_speaker_and_public_words_only(site, provider, monkeypatch):

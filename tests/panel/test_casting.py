@@ -61,6 +61,21 @@ def test_seats_go_to_the_storys_countries_by_turns():
     assert (roster[cast.host].country, cast.bent) == ("FR", ())
 
 
+def test_the_host_is_from_elsewhere_even_if_it_has_hosted_most():
+    roster = roster_of(*zip("ABCD", ["US", "CN", "US", "FR"], strict=True))
+
+    assert choose_cast(roster, 2, Appearances(hosted={"m03": 9}), ["US", "CN"]).host == "m03"
+
+
+def test_the_record_and_its_page_say_which_rules_had_to_give(site):
+    site.configure("abc", **{key: {"country": "US"} for key in "abc"})
+    record = site.episode("--countries", "US,CN", "--rounds", 1)
+
+    assert record["bent"] == ["host_from_story", "country_unseated", "over_half"]
+    page = site.cli("export", "--debate-id", "panel-1", "--format", "html").stdout
+    assert page.count("A rule of casting had to give") == 3
+
+
 @pytest.mark.parametrize("labs", ["ABCDEFGHIJK", "AABCD", "AABBCCD", "ABCDEFG"])
 def test_seats_and_hosting_stay_even_over_200_episodes(labs):
     roster, sat, hosted = roster_of(*((lab, "US") for lab in labs)), Counter(), Counter()
@@ -101,6 +116,7 @@ def test_too_many_failed_checks_fail_the_episode(site, provider):
         (["--panel", "a,b", "--host", "b"], "b is the host"),
         (["--panel", "a,b,d"], "no model of another lab"),
         (["--panel", "a"], "from 2 to 6, not 1"),
+        (["--size", 7], "from 2 to 6, not 7"),
         (["--size", 4], "3 models for 4 seats"),
         (["--rounds", 0], "from 1 to 50"),
         (["--countries", "China"], "two letters"),

@@ -1,5 +1,8 @@
 import pytest
+from msgspec.structs import replace
 
+from onrecord import api
+from onrecord.projections.panel.credits import how_it_was_made
 from support.answers import note
 from support.provider import error
 from support.site import QUESTION, attempts, position_of
@@ -63,6 +66,28 @@ def test_the_terminal_shows_the_talk_and_the_page_says_how_it_was_made(site, pro
     assert site.record("panel-1")["turns"][1]["text"].startswith("**Model-a:** I *really*")
 
 
+def test_an_answer_over_the_cap_is_heard_and_shown_whole(site, provider):
+    site.configure("abh")
+    provider.script("a", "turn", long := " ".join(f"This is sentence {n}." for n in range(400)))
+    record = site.episode(*CAST, "--rounds", 1, "--sentences", 1)
+
+    assert record["turns"][1]["text"] == long
+    assert long in provider.asked("b", "turn")[0].prompt
+    assert long in site.markdown("panel-1")
+
+
+def test_a_seat_on_a_command_line_tool_brings_a_warning(site):
+    site.configure("abh").episode(*CAST, "--rounds", 1)
+    with site.home() as home:
+        direct = api.get_record(home, "panel-1")
+    models = [replace(m, route="claude-cli") if m.model == "b" else m for m in direct.models]
+
+    assert "command-line" not in " ".join(how_it_was_made(direct))
+    assert list(how_it_was_made(replace(direct, models=models)))[-1] == (
+        "Model-b spoke through a command-line tool. Such tools add instructions that we cannot see."
+    )
+
+
 def test_the_editor_writes_a_question_on_a_subject(site, provider):
     site.configure("abeh", EDITOR)
     site.cli("panel", "run", "--subject", "thrift", *CAST, "--rounds", 1)
@@ -116,6 +141,8 @@ def test_code_discloses_a_story_about_the_editors_maker(site):
     assert plain["disclosure"] is None
     assert "involves Acme AI" in about["disclosure"] == about["note"]["disclosure"]
     assert site.markdown(about["id"]).count("this story involves Acme AI") == 2
+    seated = site.episode("--panel", "a,e", "--host", "h", "--rounds", 1, "--companies", "Acme AI")
+    assert seated["disclosure"] == about["disclosure"]
 
 
 def test_a_failed_follow_up_returns_the_round_to_the_opening_question(site, provider):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -91,9 +92,20 @@ def test_a_back_catalogue_keeps_its_dates_and_numbers(site):
         "2025-01-03",
         "imported",
     )
+    assert "imported from the show's back catalogue" in site.markdown("panel-2")
+    assert any("cannot be checked: panel-1" in note for note in site.json("verify")["notes"])
     assert site.episode("--rounds", 1)["number"] == 8
     assert "number 7 already" in site.refusal("panel", "import", file, "--catalogue")
     assert site.audits_pass()
+
+
+def test_an_import_is_displayed_as_an_episode_is(site):
+    turns = [{"speaker": "Al", "text": "Al: I *do*.\n\nTruly."}, {"speaker": "Bo", "text": "No."}]
+    site.cli("panel", "import", site.file("talk.json", json.dumps({"turns": turns})))
+
+    page = site.cli("export", "--debate-id", "panel-1", "--format", "html").stdout
+    assert re.search(r"<p>I <em>do</em>\.</p>\s*<p>Truly\.</p>", page)
+    assert "its prompts differ from ours" in page
 
 
 def test_an_import_gets_the_privacy_screen(site):
