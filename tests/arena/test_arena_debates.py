@@ -11,6 +11,7 @@ from support.answers import ballot
 from support.forgery import failures, forge
 from support.provider import error, stream, wait_until
 from support.site import attempts, position_of
+from support.web import live
 
 RUN = (
     "arena",
@@ -97,6 +98,7 @@ def test_the_winner_needs_more_than_half_of_the_judges_seated(
     ("answer", "flaw"),
     [
         (ballot(affirmative=11), "number_out_of_range"),
+        (ballot(negative=0), "number_out_of_range"),
         (ballot(affirmative=None), "empty_required_field"),
         (ballot(affirmative=True), "empty_required_field"),
         (ballot()[:-8], "cut"),
@@ -142,6 +144,24 @@ def test_judges_come_from_three_other_labs_and_then_from_those_who_judged_least(
     )
     assert draw_judges(roster, debaters, {"c": 1, "d": 5, "e": 9, "f": 2}) == ["c2", "f", "d"]
     assert draw_judges(models(a2="A", c="C", c2="C"), debaters, {}) == ["c", "c2", "a2"]
+
+
+def test_the_log_says_who_has_judged_least_and_a_model_with_no_key_never_judges(site):
+    site.configure("abcdefg", c={"key_env": "NO_SUCH_KEY"})
+    site.cli(*RUN, "--budget", 0, code=3)
+    site.cli("arena", "run", "--topic", "tariffs", *RUN[4:], "--budget", 0, code=3)
+
+    seated = ["".join(m["model"] for m in site.record(f"arena-{n}")["models"]) for n in (1, 2)]
+    assert seated == ["abdef", "abgde"]
+
+
+def test_a_speech_that_fails_four_times_ends_the_debate_unjudged(site, provider):
+    provider.script("a", "speech", "", "", "", "At last. So says a.")
+    provider.script("b", "question", *[""] * 4)
+    record = bout(site, code=1)
+
+    assert [len(provider.asked(*each)) for each in (("a", "speech"), ("b", "question"))] == [4, 4]
+    assert (len(record["turns"]), record["verdict"], provider.asked(step="ballot")) == (1, None, [])
 
 
 def test_a_matrix_outlives_a_cut_ballot_a_silent_model_and_a_kill(site, provider):
@@ -228,6 +248,9 @@ def test_later_judges_are_shown_apart_and_change_nothing(site, provider):
     )
     assert site.json("arena", "leaderboard")["models"] == before
     assert len(site.json("arena", "ballots", "--later")["ballots"]) == 4
+    judging = site.json("arena", "report")["answers"][5]["findings"]
+    agreement = next(each for each in judging if each["measure"] == "agreement between judges")
+    assert agreement["estimate"]["value"] == 0.5
     assert site.audits_pass()
 
 
@@ -263,6 +286,16 @@ def test_a_forged_vote_fails_the_audit(site):
 def test_a_budget_pauses_an_arena_debate(site):
     assert site.json(*RUN, "--budget", 0.012, code=3)["status"] == "paused"
     assert site.json("resume", "arena-1")["status"] == "finished"
+
+
+def test_an_unfinished_debates_page_follows_a_stream_that_has_each_turn(site):
+    site.cli(*RUN, "--budget", 0, code=3)
+    with live(site) as client:
+        page = client.get("debates/arena-1/").text
+        site.cli("resume")
+        events = client.get(re.search(r'data-events="\.\./\.\./(.*?)"', page)[1]).text
+    assert "assets/live.js" in page
+    assert len(re.findall("gave its (?:speech|question|answer)", events)) == 17
 
 
 def test_an_operator_can_define_another_form(site, tmp_path):
