@@ -1,23 +1,21 @@
 """Answers HEAD on every route that answers GET. Litestar wants a handler of its own for each."""
 
-import anyio
+from typing import cast
+
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 
 def answering_head(app: ASGIApp) -> ASGIApp:
     async def either(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "HEAD":
-            return await app(scope, receive, send)
-        as_get = scope.copy()
-        as_get["method"] = "GET"  # pyright: ignore[reportGeneralTypeIssues]
-        with anyio.CancelScope() as body:
+        async def headers_alone(message: Message) -> None:
+            """It ends the response at once, since an event stream may never end."""
+            if message["type"] == "http.response.start":
+                await send(message)
+                await send({"type": "http.response.body", "body": b"", "more_body": False})
 
-            async def headers_alone(message: Message) -> None:
-                if message["type"] == "http.response.start":
-                    await send(message)
-                    await send({"type": "http.response.body", "body": b"", "more_body": False})
-                    body.cancel()  # an event stream would never end
-
-            return await app(as_get, receive, headers_alone)
+        if "method" in scope and scope["method"] == "HEAD":
+            await app(cast(Scope, {**scope, "method": "GET"}), receive, headers_alone)
+        else:
+            await app(scope, receive, send)
 
     return either
