@@ -124,6 +124,8 @@ def test_reasoning_stays_out_of_the_debate_and_a_name_breaks_blindness(site, pro
         "Model-c is from the same lab as the negative",
     ):
         assert words in site.markdown("arena-1")
+    ballots = site.json("arena", "ballots")["ballots"]
+    assert {each["judge"]: each["own_lab"] for each in ballots} == {"c": -1, "d": 0}
 
 
 def test_with_no_judge_it_is_refused_before_anything_is_spent(site, provider):

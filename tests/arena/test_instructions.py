@@ -69,6 +69,8 @@ def test_a_long_speech_is_not_cut_and_its_real_length_is_recorded(bout):
     assert (turn["text"], turn["words"], turn["words_asked"]) == (LONG, 1009, 800)
     assert LONG in bout.asked("c", "ballot")[0].prompt
     assert "1,009 words, of about 800 asked for" in bout.page
+    exported = bout.site.json("arena", "ballots")["ballots"][0]
+    assert (exported["first_words"], exported["second_words"]) == (1009 + 8 * 9, 8 * 9)
 
 
 def test_style_is_measured_from_the_words_of_the_speeches(bout):

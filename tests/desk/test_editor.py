@@ -1,11 +1,22 @@
 """What the editor is asked for, what it may decide, and what code decides instead."""
 
+import re
+import time
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 
 from onrecord.adapters.default_roster import default_settings
 from onrecord.adapters.method_files import shipped_method
+from onrecord.domain.events import CalledOff, Entry
+from onrecord.domain.links import LinkVerdict
+from onrecord.domain.money import DAY
+from onrecord.domain.observations import RobotsRead
+from onrecord.domain.panel.desk.events import FeedRequested
+from onrecord.domain.panel.desk.state import Desk
+from onrecord.domain.panel.desk.wire import request
+from onrecord.domain.panel.events import Trouble
 from onrecord.domain.quotations import is_in
 from support.answers import note, pitch
 from support.news import RSS, article, rss
@@ -174,3 +185,34 @@ def test_a_response_whose_briefing_copies_the_post_is_not_published(desk):
     desk.provider.script("e", "wire pitch", pitch(briefing=" ".join(WORDS[10:30])))
 
     assert "copied a publisher's words" in wire(desk)[1]["called_off"]
+
+
+def test_news_is_from_the_last_three_days_to_the_hour(desk, news):
+    ahead = (time.time_ns() / 1e9 - time.time()) / 86_400
+    items = ((f"{POST}{age}", f"AI, {age} days old", "AI.", age - ahead) for age in (2.98, 3.02))
+    news.serve(FEED, rss(*items), RSS)
+    daily(desk, code=1, question=None)
+
+    assert re.findall(r"(\S+) days old", desk.provider.seen[0].prompt) == ["2.98"]
+
+
+@pytest.mark.parametrize(("hours_later", "is_read"), [(23, False), (24, True)])
+def test_a_request_that_ran_past_midnight_counts_for_the_new_day(hours_later, is_read):
+    robots = RobotsRead(link="0" * 64, verdict=LinkVerdict.OPENED, allows=True)
+    now = Desk(robots=robots, robots_time=DAY + hours_later * DAY // 24)
+    earlier = [Entry(1, "panel-1", 1, DAY + 1, FeedRequested())]
+
+    decided = request(SimpleNamespace(state=SimpleNamespace(desk=now)), earlier)
+
+    assert decided == (FeedRequested() if is_read else CalledOff(Trouble.TOO_SOON))
+
+
+def test_a_quote_is_dropped_if_the_article_never_names_its_speaker(desk, monkeypatch):
+    async def as_a_browser_sees_it(*_):
+        return f"Someone said: {QUOTE}."
+
+    monkeypatch.setattr("onrecord.api.runner.observer.visible_text", as_a_browser_sees_it)
+    checked = daily(desk, quote={"text": QUOTE, "speaker": "Okafor", "link": LINKS[0]})["desk"]
+
+    assert checked["opener"] is None
+    assert "does not name its speaker" in checked["checks"][-1]["explanation"]

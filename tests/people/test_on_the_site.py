@@ -85,11 +85,12 @@ def test_peoples_votes_stand_apart_and_leave_the_models_pick_alone(town, client)
     before = town.site.debate()
     for voter in map(town.person, ("ana", "bob", "cai")):
         api.vote_for_solution(town.home, voter, "solutions-1", "c")
+        api.judge_pick(town.home, voter, "solutions-1", agrees=voter.login == "ana")
 
     models, people = client.get("debates/solutions-1/").text.split('<section id="people">')
     assert (town.site.record()["picks"], before["picks"]) == (["a"], ["a"])
     assert re.search("The models' pick: “Plan A”", Html(models).text)
-    assert re.search("People's votes.*Plan CModel-c AI 3", Html(people).text)
+    assert re.search("Agree: 1. Disagree: 2.*People's votes.*Plan CModel-c AI 3", Html(people).text)
 
 
 def test_the_votes_of_people_and_agents_on_a_topic_are_counted_apart(town, client):

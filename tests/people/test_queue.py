@@ -110,6 +110,7 @@ def test_a_reported_issue_waits_for_a_moderator(clock, town):
     town.work()
     assert town.waits() == {"issue-1": "reported", "issue-2": "reported"}
     town.site.cli("reports", "dismiss", "report-1")
+    assert town.waits()["issue-1"] != "reported"
     town.site.cli("hide", "issue-2", "--reason", "Spam.")
     town.work()
     assert town.waits() == {"issue-2": "withheld"}
