@@ -1,5 +1,6 @@
 """The eventsourcing application, with msgspec in place of its stock mapper."""
 
+from functools import lru_cache
 from typing import Any, cast
 
 import msgspec
@@ -13,6 +14,9 @@ from ..domain.errors import Refused
 from ..domain.events import Entry, tag_of
 from .recorder import EventRow
 
+# A debate's page, its record and the gate each read its stream. Events never change.
+_decode = lru_cache(512)(codec.decode)
+
 
 class UnknownEvent(Refused):
     pass
@@ -20,7 +24,7 @@ class UnknownEvent(Refused):
 
 def entry_of(stored: StoredEvent) -> Entry:
     try:
-        return codec.decode(stored.state)
+        return _decode(stored.state)
     except (msgspec.DecodeError, UnicodeError, TypeError) as error:
         raise UnknownEvent(
             f"Event {stored.originator_version} of {stored.originator_id} cannot be read "

@@ -1,3 +1,4 @@
+import gc
 import shutil
 from contextlib import closing
 
@@ -37,6 +38,12 @@ def pytest_generate_tests(metafunc):
         and "database" in metafunc.fixturenames
     ):
         metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
+def pytest_collection_finish():
+    """Or the collector would walk every imported module again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):

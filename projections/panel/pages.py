@@ -71,7 +71,8 @@ class PanelPages(FormatPages):
         source = " We are not affiliated with the source." * (summary.series == "wire")
         names = {key: snapshot.name(key, text) for key, text in summary.profiles.items()}
         panel = listed([names[key] for key in summary.panel])
-        return f"{panel}, hosted by {names[summary.host]}.{audio}{source}"
+        asked = " An AI editor wrote the question." * summary.by_editor
+        return f"{panel}, hosted by {names[summary.host]}.{asked}{audio}{source}"
 
     def facets(self, snapshot: Snapshot, row: Row) -> Mapping[str, str]:
         return {"series": snapshot.summary(row, Summary).series}

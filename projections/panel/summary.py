@@ -24,6 +24,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     host: str | None
     panel: tuple[str, ...]
     profiles: dict[str, TextId]  # of the host, the panel and the editor
+    by_editor: bool  # its question
     trouble: Trouble | None
     has_audio: bool
     desk: str | None  # daily, response or reading
@@ -56,6 +57,7 @@ def summarise(episode: Episode) -> Summary:
         host=show.cast.host if show.cast else None,
         panel=show.cast.panel if show.cast else (),
         profiles={key: episode.seats[key].profile for key in (*cast, show.started.editor) if key},
+        by_editor=bool(show.cast and show.cast.billing.by_editor),
         trouble=state.trouble_of(episode),
         has_audio=state.audio_of(episode) is not None,
         desk=kind_of(episode),

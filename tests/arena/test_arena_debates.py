@@ -125,7 +125,7 @@ def test_reasoning_stays_out_of_the_debate_and_a_name_breaks_blindness(site, pro
     ):
         assert words in site.markdown("arena-1")
     ballots = site.json("arena", "ballots")["ballots"]
-    assert {each["judge"]: each["own_lab"] for each in ballots} == {"c": -1, "d": 0}
+    assert {each["judge"]: each["own_lab"] for each in ballots} == {"c": "second", "d": None}
 
 
 def test_with_no_judge_it_is_refused_before_anything_is_spent(site, provider):
@@ -251,7 +251,7 @@ def test_later_judges_are_shown_apart_and_change_nothing(site, provider):
     assert site.json("arena", "leaderboard")["models"] == before
     assert len(site.json("arena", "ballots", "--later")["ballots"]) == 4
     judging = site.json("arena", "report")["answers"][5]["findings"]
-    agreement = next(each for each in judging if each["measure"] == "agreement between judges")
+    agreement = next(each for each in judging if each["measure"] == "agreement")
     assert agreement["estimate"]["value"] == 0.5
     assert site.audits_pass()
 

@@ -75,7 +75,7 @@ def test_a_long_speech_is_not_cut_and_its_real_length_is_recorded(bout):
 
 def test_style_is_measured_from_the_words_of_the_speeches(bout):
     styles = bout.site.json("arena", "report")["answers"][2]["findings"]
-    found = {f["measure"]: f["estimate"]["value"] for f in styles if f["subject"] == "Lab-a"}
+    found = {f["label"]: f["estimate"]["value"] for f in styles if f["subject"] == "Lab-a"}
 
     # Its two later speeches have nine words, two sentences and one hedge each.
     assert found == pytest.approx(

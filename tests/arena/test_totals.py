@@ -9,7 +9,7 @@ import pytest
 from onrecord.domain.arena.events import Style
 from onrecord.domain.debate import Status
 from onrecord.domain.models import Model
-from onrecord.projections.arena.leaderboard import leaderboard
+from onrecord.projections.arena.leaderboard import HeadToHead, leaderboard
 from onrecord.projections.arena.report import report
 from onrecord.projections.arena.summary import Debater, Summary, Vote
 
@@ -38,6 +38,7 @@ def debate(pair, votes, verdict=None, moved=None, words=(900, 900), stances=(Non
         for at, key in enumerate(pair)
     ]
     return Summary(
+        length_percent=100,
         id=f"arena-{next(_numbers)}",
         topic="cars",
         debaters=debaters,
@@ -57,9 +58,13 @@ def board_of(debates):
     return leaderboard(rows, {}, GATE)
 
 
+def subject_of(finding):
+    return f"{finding.subject} against {finding.opponent}" if finding.opponent else finding.subject
+
+
 def figures(debates, question):
     findings = report(debates, debates, 1, GATE).answers[question].findings
-    return {(each.subject, each.measure): each.estimate.value for each in findings}
+    return {(subject_of(each), each.label): each.estimate.value for each in findings}
 
 
 MIXED = [
@@ -75,7 +80,7 @@ def test_a_record_counts_wins_losses_and_draws_by_side_and_by_opponent():
 
     assert (x.wins, x.losses, x.draws, x.no_verdict) == (1, 1, 1, 1)
     assert (x.affirmative_win_rate, x.negative_win_rate) == (0.5, 0.5)
-    assert x.against == {"y": [1, 0, 1], "z": [0, 1, 0]}
+    assert x.against == {"y": HeadToHead(1, 0, 1), "z": HeadToHead(0, 1, 0)}
 
 
 def test_a_change_of_stance_is_credited_to_the_side_that_it_moved_toward():
@@ -150,7 +155,7 @@ def test_the_report_measures_agreement_and_says_which_biases_it_cannot():
     debates = [debate("xy", "aan"), debate("yx", "aaa")]
     cannot = " ".join(report(debates, debates, 1, GATE).answers[5].cannot)
 
-    assert figures(debates, 5)["(all)", "agreement between judges"] == pytest.approx(2 / 3, 1e-3)
+    assert figures(debates, 5)[None, "agreement between judges"] == pytest.approx(2 / 3, 1e-3)
     for bias in ("the affirmative", "length", "its own lab"):
         assert f"The bias toward {bias} cannot be estimated" in cannot
 

@@ -119,7 +119,7 @@ def test_init_writes_the_default_roster_and_never_overwrites(site):
     site.path = site.path / "new"
     first = site.json("init")
     roster = site.json("models")["models"]
-    assert (len(roster), roster[0]["id"]) == (11, "anthropic/claude-opus-5.5")
+    assert (len(roster), roster[0]["model_id"]) == (11, "anthropic/claude-opus-5.5")
     assert stat.S_IMODE((site.path / "signing.key").stat().st_mode) == 0o600
     site.configure("ab")
     assert site.json("init") == first | {"wrote_settings": False}

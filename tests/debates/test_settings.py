@@ -3,6 +3,7 @@
 import pytest
 
 from onrecord.adapters.default_roster import default_settings
+from onrecord.adapters.routes.kinds import kind_of
 from onrecord.adapters.settings import load_settings
 from onrecord.domain.models import Model
 from support.answers import solution
@@ -60,7 +61,7 @@ def test_only_models_are_required(load):
 def test_a_route_of_ones_own_is_unmetered_unless_it_is_given_a_price(load, route):
     seat = MODEL.replace("openrouter", route)
     free, priced = (load(seat + more).models["a"] for more in ("", "price_in = 2\nprice_out = 4"))
-    assert (free.is_paid, free.cost(1_000_000, 500_000)) == (False, None)
+    assert (kind_of(free).is_paid, free.cost(1_000_000, 500_000)) == (False, None)
     assert priced.cost(1_000_000, 500_000) == 4 * 10**9
 
 
@@ -68,7 +69,7 @@ def test_a_route_of_ones_own_is_unmetered_unless_it_is_given_a_price(load, route
     "route", ["openrouter", "openai", "anthropic", "gemini", "xai", "workers-ai"]
 )
 def test_a_hosted_route_is_paid(route):
-    assert Model(name="N", lab="L", route=route, model="m").is_paid
+    assert kind_of(Model(name="N", lab="L", route=route, model="m")).is_paid
 
 
 def test_the_usual_debaters_can_be_set_and_a_command_can_name_others(site):
@@ -89,5 +90,5 @@ def test_a_seats_own_settings_are_sent_and_recorded_with_its_name_and_the_time(s
     assert "Category: Food\nCountry: FR\n" in sent.prompt
     assert (attempt["model_id"], attempt["output_tokens"]) == ("x/exact-1", 50)
     assert attempt["seconds"] > 0
-    facts = [seat[key] for key in ("name", "lab", "country", "id", "host")]
+    facts = [seat[key] for key in ("name", "lab", "country", "model_id", "host")]
     assert facts == ["Model-a", "Lab-a", "FR", "x/exact-1", "meta"]

@@ -69,6 +69,8 @@ def test_from_feeds_to_a_published_episode(site, provider):
     background = page.partition('id="background"')[2].partition("</section>")[0]
     source = f"#p{attempts(record, step='pitch')[0]['position']}"
     assert all(each in background for each in ("Model-e", ">AI<", "Lab-e · run by", source))
+    for listing in ("panel/index.html", "feed.xml"):
+        assert "An AI editor wrote the question." in (site.public / listing).read_text()
     published = site.all_bytes(site.public)
     assert b"zeugmatic" in site.all_bytes()
     assert (b"zeugmatic" in published, b"quincunx" in published) == (False, False)

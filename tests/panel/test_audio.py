@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 from pathlib import Path
 

@@ -54,9 +54,9 @@ def test_held_episodes_paused_debates_and_late_groupings_are_dealt_with(town, ad
     assert [each["id"] for each in pending["unfinished"]] == ["solutions-2"]
     assert [each["id"] for each in pending["held"]] == ["panel-3"]
     assert "b@example.com" in str(admin.read("console/item?target=panel-3"))
-    admin("approve-groups", debate="solutions-1")
-    admin("stop", debate="solutions-2", reason="Not wanted.")
-    admin("release", debate="panel-3", reason="Looked at.")
+    admin("approve-groups", debate_id="solutions-1")
+    admin("stop", debate_id="solutions-2", reason="Not wanted.")
+    admin("release", debate_id="panel-3", reason="Looked at.")
     assert not any(admin.read("console").values())
     spend = admin.read("console/spend")
     assert spend["spent_today_usd"] == site.json("spend")["total"]["cost_usd"] > 0

@@ -13,7 +13,7 @@ EXAMPLES = 6  # for each operation
 RATES = ("sign_ups", "sign_ins", "reports", "posts", "votes")
 # Random text names nothing, and would never get past an operation's first check.
 REAL = ["issue-1", "issue-2", "solutions-1", "arena-2", "post-1", "suggestion-1", "report-1", "a"]
-IDS = {"issue", "subject", "debate", "topic", "target", "report", "solution"}
+IDS = {"issue", "subject", "debate_id", "topic", "target", "report", "solution"}
 
 
 def test_schemathesis_finds_no_server_error(town):

@@ -22,11 +22,11 @@ def text_of(client, path):
 def test_an_issue_is_debated_unless_its_box_is_unticked_and_is_listed_either_way(town, client):
     submit(client, "sign-up", name="ana", password=PASSWORD)
     form = Html(client.get("do/post-issue").text)
-    boxes = [each for _, each in form.elements if each.get("name") == "debate"]
+    boxes = [each for _, each in form.elements if each.get("name") == "wants_debate"]
     assert [(box["value"], "checked" in box) for box in boxes] == [("false", False), ("true", True)]
 
-    submit(client, "post-issue", title="Late buses", debate="true")
-    submit(client, "post-issue", title="Loud mopeds", debate="false")
+    submit(client, "post-issue", title="Late buses", wants_debate="true")
+    submit(client, "post-issue", title="Loud mopeds", wants_debate="false")
 
     assert list(town.waits()) == ["issue-1"]
     assert re.search("Loud mopeds.*Late buses", text_of(client, "issues/"))

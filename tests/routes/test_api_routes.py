@@ -4,7 +4,7 @@ import random
 import anyio
 import pytest
 
-from onrecord.adapters.routes.registry import Routes
+from onrecord.adapters.routes.routes import Routes
 from onrecord.adapters.routes.throttle import Throttles
 from onrecord.domain.errors import Refused
 from onrecord.domain.failures import Cause

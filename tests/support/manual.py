@@ -123,7 +123,7 @@ class Reader(ExitStack):
         assert len(output) == len(expected), output
         for found, wanted in zip(output, expected, strict=True):
             pattern = re.sub(r"position\\ \d+", r"position \\d+", re.escape(wanted))
-            assert re.fullmatch(pattern.replace(r"\.\.\.", ".*"), found)
+            assert re.fullmatch(pattern.replace(r"\.\.\.", ".*"), found), output
 
     def _python(self, text):
         exec(text, {})

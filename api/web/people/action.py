@@ -1,9 +1,10 @@
 """An action: what it takes, who may do it, how often, and the operation that it calls."""
 
+from abc import ABCMeta, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, StructMeta
 
 from ....domain.people.accounts import Account
 from ....projections.people.following import commons_at
@@ -61,7 +62,11 @@ class Form(Struct, frozen=True):
     options: Mapping[str, Mapping[str, str]] = {}
 
 
-class Action(Struct, frozen=True, forbid_unknown_fields=True):
+class _AbstractStruct(StructMeta, ABCMeta):
+    pass
+
+
+class Action(Struct, metaclass=_AbstractStruct, frozen=True, forbid_unknown_fields=True):
     # A subclass's docstring introduces its form, and describes it in the API.
     slug: ClassVar[str]
     heading: ClassVar[str]
@@ -71,8 +76,8 @@ class Action(Struct, frozen=True, forbid_unknown_fields=True):
     login: ClassVar[Literal["begins", "ends"] | None] = None
     shows_result: ClassVar[bool] = False  # on a page of its own, where no other would show it
 
-    def run(self, call: Call) -> Done:
-        raise NotImplementedError
+    @abstractmethod
+    def run(self, call: Call) -> Done: ...
 
     @classmethod
     def form(cls, call: Call, given: Mapping[str, Any]) -> Form:

@@ -36,11 +36,11 @@ class Note(_Amendment, frozen=True):
     slug, heading = "note", "Add a note"
 
     text: Annotated[str, field("The note", None, "page")]
-    debate: Annotated[str, field("Debate", "Optional. Its id, such as arena-3.")] = ""
+    debate_id: Annotated[str, field("Debate", "Optional. Its id, such as arena-3.")] = ""
     confirm: Confirm = False
 
     def run(self, call: Call) -> Done:
-        debate = self.debate.strip() or None
+        debate = self.debate_id.strip() or None
         (stream,) = streams_named(call.home.log, debate, None) or ["the decision log"]
         if self.confirm:
             told = note(call.home, self.text, debate_id=debate, by=call.by)

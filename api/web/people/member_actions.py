@@ -40,7 +40,7 @@ class PostIssue(_Worded, frozen=True):
     slug, heading, button = "post-issue", "Post an issue", "Post it"
     access, rate = Access.MEMBER, "posts"
 
-    debate: Annotated[
+    wants_debate: Annotated[
         bool,
         field(
             "Let the AI models debate it",
@@ -50,9 +50,11 @@ class PostIssue(_Worded, frozen=True):
     ] = True
 
     def run(self, call: Call) -> Done:
-        made = issues.post_issue(call.home, call.account, self.wording, wants_debate=self.debate)
+        made = issues.post_issue(
+            call.home, call.account, self.wording, wants_debate=self.wants_debate
+        )
         rules = commons_at(call.home.log).rules
-        due = f" Its debate is due in {span(rules.delay)}." if rules and self.debate else ""
+        due = f" Its debate is due in {span(rules.delay)}." if rules and self.wants_debate else ""
         return Done(f"The issue is posted.{due}", f"issues/{made}/", made)
 
 
@@ -153,25 +155,25 @@ class JudgePick(Action, frozen=True):
         "votes",
     )
 
-    debate: DebateId
+    debate_id: DebateId
     agrees: Annotated[bool, hidden("Whether you agree with the models' pick.")]
 
     def run(self, call: Call) -> Done:
-        votes.judge_pick(call.home, call.account, self.debate, agrees=self.agrees)
-        return Done("Your answer is recorded.", call.page_of(self.debate, "people"))
+        votes.judge_pick(call.home, call.account, self.debate_id, agrees=self.agrees)
+        return Done("Your answer is recorded.", call.page_of(self.debate_id, "people"))
 
 
 class GiveStance(Action, frozen=True):
     slug, heading, access, rate = "give-stance", "Give your stance", Access.MEMBER, "votes"
 
-    debate: DebateId
+    debate_id: DebateId
     when: Annotated[Literal["before", "after"], hidden("Before reading, or after.")]
     stance: Annotated[int, Meta(ge=0, le=100), field("Stance", "From 0, against, to 100, for.")]
 
     def run(self, call: Call) -> Done:
         is_after = self.when == "after"
-        votes.give_stance(call.home, call.account, self.debate, self.stance, after=is_after)
-        page = call.page_of(self.debate, "people" if is_after else "transcript")
+        votes.give_stance(call.home, call.account, self.debate_id, self.stance, after=is_after)
+        page = call.page_of(self.debate_id, "people" if is_after else "transcript")
         return Done("Your stance is recorded.", page)
 
 

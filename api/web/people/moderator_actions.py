@@ -94,11 +94,11 @@ class Stop(_Moderation, frozen=True):
 
     slug, heading, button = "stop", "Stop a debate", "Stop it for good"
 
-    debate: DebateId
+    debate_id: DebateId
     reason: Why
 
     def run(self, call: Call) -> Done:
-        run = stop(call.home, self.debate, reason=self.reason, by=call.by)
+        run = stop(call.home, self.debate_id, reason=self.reason, by=call.by)
         return Done(f"{run.id} is {run.status}.", call.page_of(run.id))
 
 
@@ -107,12 +107,12 @@ class Release(_Moderation, frozen=True):
 
     slug, heading, button, shows_result = "release", "Release a held episode", "Release it", True
 
-    debate: DebateId
+    debate_id: DebateId
     reason: Why
 
     def run(self, call: Call) -> Done:
         heard: list[Progress] = []
-        run = release(call.home, self.debate, self.reason, by=call.by, watch=heard.append)
+        run = release(call.home, self.debate_id, self.reason, by=call.by, watch=heard.append)
         return Done(f"{run.id} is {run.status}.", call.page_of(run.id), details=notices(heard))
 
 
@@ -152,10 +152,10 @@ class RuleOnTopic(_Moderation, frozen=True):
 class ApproveGroups(_Moderation, frozen=True):
     slug, heading = "approve-groups", "Approve a late grouping"
 
-    debate: DebateId
+    debate_id: DebateId
 
     def run(self, call: Call) -> Done:
-        run = approve_groups(call.home, self.debate, by=call.by)
+        run = approve_groups(call.home, self.debate_id, by=call.by)
         return Done("The groups are public.", call.page_of(run.id))
 
 

@@ -11,7 +11,7 @@ from ...home import Home
 from ...runner.blocking import run_blocking
 from ...runner.progress import Run, Watch
 from ...runner.runner import Runner
-from ..estimate import Estimate, of_plan
+from ..estimate import CostEstimate, of_plan
 from ..launching import Launch
 from ..starting import Starter, choose_models
 
@@ -38,7 +38,7 @@ def run_straw(
     return run_blocking(home, watch, work, budget_usd)
 
 
-def estimate_straw(home: Home, question: str, *, watch: Watch | None = None) -> Estimate:
+def estimate_straw(home: Home, question: str, *, watch: Watch | None = None) -> CostEstimate:
     return of_plan(home, watch, lambda runner: _plan(runner, question))
 
 
