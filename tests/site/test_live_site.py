@@ -255,6 +255,7 @@ def test_no_route_at_any_position_gives_withheld_text(site, provider):
 
 
 def test_no_route_gives_the_withheld_text_of_an_arena_or_of_a_released_episode(site, provider):
+    site.adopt_short_arena_form()
     speeches = "Zebra hidden. So says a.", "The zebra phrase stands. So says a."
     provider.script("a", "speech", *speeches, "Ask zebra@example.org.")
     provider.script("b", "question", "Zebra erased?")

@@ -14,6 +14,14 @@ COMMAND = Path(sys.executable).with_name("onrecord")
 KEY = "test-key-4f7d1c9e0b"
 TITLE = "Shops throw away good food every evening"
 QUESTION = "Should schools ban phones?"
+SHORT = """form = "debate"
+phases = [
+    { name = "affirmative_constructive", speaker = "affirmative", words = 80 },
+    { name = "cross-examination", speaker = "negative", questions = 1, words = 20 },
+    { name = "affirmative_rebuttal", speaker = "affirmative", words = 50 },
+    { name = "affirmative_rejoinder", speaker = "affirmative", words = 40 },
+]
+"""
 
 
 class Site:
@@ -66,6 +74,11 @@ class Site:
         return self.record(
             self.json("panel", "run", "--question", question, *words, code=code)["id"]
         )
+
+    def adopt_short_arena_form(self):
+        """Every kind of turn, in a third of the calls."""
+        (self.path.parent / "short").mkdir()
+        self.cli("method", "adopt", self.file("short/method.toml", SHORT).parent, "--reason", "r")
 
     def record(self, debate_id="solutions-1", *words):
         return self.json("export", "--debate-id", debate_id, *words)
