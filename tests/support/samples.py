@@ -1,0 +1,60 @@
+"""The homes that released versions wrote, and the facts that were read from each at the time."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+from support.site import Site
+
+HOMES = sorted((Path(__file__).parents[1] / "promises" / "homes").iterdir())
+ERASED = "Zebedee Quill"
+FACTS = ("id", "format", "language", "status", "as_of", "title", "picks", "winner", "number")
+LISTS = {
+    "attempts": ("position", "model", "step", "outcome", "prompt", "answer"),
+    "solutions": ("model", "title", "posted", "strongest", "weakest", "original"),
+    "turns": ("model", "text"),
+    "ballots": ("model", "winner"),
+    "corrections": ("position", "corrects"),
+    "withheld": ("position", "text_id", "reason"),
+}
+
+
+def opened(sample, folder, provider=None):
+    """A copy, since even reading takes locks."""
+    site = Site(folder / "home", provider)
+    shutil.copytree(sample, site.path, dirs_exist_ok=True)
+    (site.path / "signing.key").chmod(0o600)
+    return site
+
+
+def facts_of(site):
+    """What every later version must find in the home. Wording and added keys may differ."""
+    debates = {}
+    for listed in site.json("list")["debates"]:
+        record = site.record(listed["id"])
+        facts = {key: record[key] for key in FACTS if key in record}
+        for name in LISTS.keys() & record.keys():
+            facts[name] = _digest([[each[key] for key in LISTS[name]] for each in record[name]])
+        debates[record["id"]] = facts
+    published = sorted(each for each in (site.publish() / "log").rglob("*") if each.is_file())
+    return {
+        "key": site.json("key")["key"],
+        "checkpoint": site.json("checkpoint")["checkpoint"],
+        "published_log": _digest(
+            {str(each.relative_to(site.public)): each.read_bytes().hex() for each in published}
+        ),
+        "cost_usd": site.json("spend")["total"]["cost_usd"],
+        "scoreboard": _rows(site, "solutions", "scoreboard", "strongest", "weakest", "picks"),
+        "leaderboard": _rows(site, "arena", "leaderboard", "rating", "wins", "losses"),
+        "accounts": sorted(each["role"] for each in site.json("account", "list")["accounts"]),
+        "debates": debates,
+    }
+
+
+def _rows(site, group, command, *keys):
+    return {m["model"]: [m[key] for key in keys] for m in site.json(group, command)["models"]}
+
+
+def _digest(value):
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
