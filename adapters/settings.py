@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args
 
@@ -178,8 +179,7 @@ def _model(key: str, value: object) -> Model:
 def _section(kind: type[S], value: object, where: str) -> S:
     table = _table(value, where)
     _only_known(table, kind.__struct_fields__, f"[{where}]")
-    needed = [field.name for field in msgspec.structs.fields(kind) if field.required]
-    if missing := [name for name in needed if name not in table]:
+    if missing := [name for name in _needed(kind) if name not in table]:
         raise Refused(f"[{where}] needs {' and '.join(missing)}. Add it.")
     try:
         return msgspec.convert(table, kind)
@@ -188,6 +188,11 @@ def _section(kind: type[S], value: object, where: str) -> S:
         for code, plain in _TYPE_NAMES.items():
             problem = problem.replace(code, plain)
         raise Refused(f"[{where}] {name.rstrip('`')}: {problem}.") from None
+
+
+@cache
+def _needed(kind: type[Struct]) -> list[str]:
+    return [field.name for field in msgspec.structs.fields(kind) if field.required]
 
 
 def _table(value: object, where: str) -> dict[str, Any]:

@@ -45,9 +45,11 @@ def sentence(words: str) -> str:
 
 def inert(text: str) -> str:
     """Spells out the characters that a terminal would obey."""
+    if text.isprintable():
+        return text
     text = _LINE_BREAKS.sub("\n", text)
     return CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
-    return " ".join((text if text.isascii() and text.isprintable() else inert(text)).split())
+    return " ".join(inert(text).split())

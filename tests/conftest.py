@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 from contextlib import closing
 
@@ -9,6 +10,9 @@ from support.outside import lacking
 from support.postgres import Postgres
 from support.provider import Provider
 from support.site import KEY, Site
+
+# Idle threads spin, and the tests already fill the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

@@ -1,6 +1,7 @@
 """The `onrecord` command."""
 
 import errno
+import gc
 import io
 import pkgutil
 import signal
@@ -67,6 +68,7 @@ for _module in _command_modules():
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the usual 700, it walks the modules again and again as they load
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

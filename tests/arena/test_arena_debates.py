@@ -202,7 +202,7 @@ def test_a_matrix_outlives_a_cut_ballot_a_silent_model_and_a_kill(site, provider
     )
     assert [each["rank"] for each in board["models"]] == [None] * 4
     assert "Too little evidence" in site.cli("arena", "leaderboard", "--topic", "deepfakes").stdout
-    assert site.audits_pass()
+    assert site.json("verify")["ok"]
 
 
 def test_equal_records_rank_equal_and_the_ballots_rate_the_same_outside(site, provider):

@@ -44,8 +44,13 @@ def cut_off(rows):
 @pytest.fixture
 def record(site):
     record = site.debate()
-    assert site.audits_pass()
+    site.publish()
     return record
+
+
+@pytest.mark.usefixtures("record")
+def test_the_record_passes_until_it_is_tampered_with(site):
+    assert (site.json("verify")["ok"], site.audit_site()["ok"]) == (True, True)
 
 
 @pytest.mark.parametrize("change", [changed, removed, reordered, inserted, cut_off])
@@ -250,7 +255,7 @@ def test_a_file_that_does_not_belong_is_a_fault(site, path):
     (site.public / path).write_bytes(bytes(32))
     assert [each["file"] for each in failures(site.audit_site(code=1)).values()] == [path]
     (site.publish() / path).unlink()  # publishing leaves it, as it does any file of another's
-    assert site.audits_pass()
+    assert site.audit_site()["ok"]
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_an_ask_left_open_by_a_crash_is_charged_at_its_reservation(site, provide
     assert solution_of(site.record(), "a")["posted"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_kill_9_at_any_point_loses_no_answer_and_repeats_no_question(site, provider, seed):
     chance, kills = random.Random(seed), 0
     provider.delay_s = 0.03

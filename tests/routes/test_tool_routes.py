@@ -93,7 +93,7 @@ def test_a_tool_debates_from_an_empty_folder_and_cannot_be_told_to_read_a_file(s
     assert (first["files"], "OPENROUTER_API_KEY" in first["env"]) == ([], False)
     assert not any("notes" in word for word in first["argv"])
     assert str(tool.file).encode() not in site.all_bytes(site.publish())
-    assert site.audits_pass()
+    assert site.json("verify")["ok"]
 
 
 def test_tools_and_search_are_turned_off_unless_the_operator_gives_other_flags(ask, tool):

@@ -46,7 +46,7 @@ def test_fifteen_issues_by_ten_models_survive_a_kill(site, provider):
     assert record["totals"] == site.json("solutions", "scoreboard", "--batch", "batch-1")
     assert sum(each["strongest"] for each in record["totals"]["models"]) == 150
     assert site.cli("export", "--batch", "batch-1").stdout.count("\n## Result") == 15
-    assert site.audits_pass()
+    assert site.json("verify")["ok"]
 
 
 @pytest.mark.sqlite_only

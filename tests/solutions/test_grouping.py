@@ -39,7 +39,7 @@ def test_the_debate_finishes_without_waiting_for_the_grouper(site, provider):
     release.set()
     assert running.wait() == 0
     assert (site.record()["solutions"], len(shown(site.record()))) == (before["solutions"], 1)
-    assert site.audits_pass()
+    assert site.json("verify")["ok"]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_groups_that_cannot_be_used_leave_the_solutions_ungrouped(site, provider
     assert (record["status"], record["pause"], shown(record)) == ("finished", None, [])
     assert len(attempts(record, "g")) == 1
     assert "## Groups" not in site.markdown()
-    assert site.audits_pass()
+    assert site.json("verify")["ok"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 import socket
+import ssl
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -16,6 +17,8 @@ from onrecord.api.operations.describe_site import describe_site
 from onrecord.api.web.live_site import LiveSite
 from onrecord.api.web.server import Server
 from support.provider import wait_until
+
+NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # they are slow to load, and never needed
 
 
 @contextmanager
@@ -50,7 +53,7 @@ def live(site, port=0):
         wait_until(lambda: server.started)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         try:
-            with httpx.Client(base_url=address, timeout=30) as client:
+            with httpx.Client(base_url=address, timeout=30, verify=NO_AUTHORITIES) as client:
                 yield client
         finally:
             server.should_exit = True
