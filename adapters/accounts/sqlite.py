@@ -50,7 +50,7 @@ class SqliteAccounts:
     @contextmanager
     def _opened(self) -> Generator[sqlite3.Connection]:
         try:
-            connection = sqlite3.connect(self._path, _LOCK_TIMEOUT_S, isolation_level=None)
+            connection = sqlite3.connect(self._path, timeout=_LOCK_TIMEOUT_S, isolation_level=None)
             with closing(connection) as database:
                 database.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;")
                 yield database

@@ -96,5 +96,9 @@ class Database(SQLiteDatastore):
 
     def _connect_reader(self) -> sqlite3.Connection:
         return sqlite3.connect(
-            self._uri, _LOCK_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
+            self._uri,
+            timeout=_LOCK_TIMEOUT_S,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
         )
