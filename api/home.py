@@ -91,8 +91,8 @@ class Home:
 
     @property
     def accounts(self) -> Accounts:
-        if self.database_url:
-            self.make_log()  # which refuses a database that is another home's
+        if self.database_url or self.log_file.exists():
+            self.make_log()  # which refuses another home's database, and a newer format
         else:
             self.whereabouts.check()
         return self._accounts

@@ -5,6 +5,7 @@ from typing import Any, Union
 import msgspec
 
 from . import amendments, batches, embargo, events, links, observations
+from .errors import Refused
 from .events import Entry
 from .formats import FORMATS
 from .limits import EVENT_BYTES
@@ -53,6 +54,7 @@ _types: tuple[Any, ...] = (
 _events: Any = Union[_types]  # noqa: UP007
 CLASSES: tuple[type[events.Event], ...] = tuple(getattr(e, "__origin__", e) for e in _types)
 TYPES = tuple(map(events.tag_of, CLASSES))
+_OPENED = events.tag_of(events.LogOpened)
 _decoder: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(_generic.Entry[_events])
 
 
@@ -62,6 +64,25 @@ def decode(stored: bytes) -> Entry:
 
 def encode(entry: Entry) -> bytes:
     return msgspec.json.encode(entry)
+
+
+def format_declared(stored: bytes) -> int:
+    """0 for any other entry. It needs no other field, since a newer format may change those."""
+    if _OPENED.encode() not in stored:
+        return 0
+    try:
+        event = msgspec.json.decode(stored)["event"]
+        return int(event["format"]) if event["type"] == _OPENED else 0
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return 0  # damaged, which is for an audit to name
+
+
+def refuse_newer_format(name: str, found: int) -> None:
+    if found > events.LOG_FORMAT:
+        raise Refused(
+            f"{name} is in format {found}, and this onrecord reads up to "
+            f"{events.LOG_FORMAT}. Upgrade onrecord."
+        )
 
 
 def check(entry: Entry) -> None:

@@ -17,7 +17,6 @@ from .amendments import (
 from .batches import PREFIX, BatchCounted, BatchPlanned
 from .errors import Refused
 from .events import (
-    LOG_FORMAT,
     METHODS,
     ROSTER,
     SITE,
@@ -84,14 +83,10 @@ class SiteRules:
             (entry.position == 1) == isinstance(event, LogOpened), "a log is opened once, first"
         )
         match event:
-            case LogOpened():
-                require(
-                    event.format <= LOG_FORMAT, "the log is in a newer format: upgrade onrecord"
-                )
             case KeyAdopted():
                 require(event.reason or not self._has_key, "the key was replaced with no reason")
                 self._has_key = True
-            case SiteDescribed():
+            case LogOpened() | SiteDescribed():
                 pass
             case ModelSeated():
                 self._seats[event.model] = event.seat

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-import msgspec
 from eventsourcing.persistence import Notification, StoredEvent
 
 from ..domain import codec
@@ -37,11 +36,12 @@ class Log:
         self.name = self.storage.name
         self._recorder = self.storage.recorder
         self._tables = Tables(self.storage)
+        self._refuse_newer_format()
+        self.storage.create_tables()
         self._application = LogApplication(self._recorder)
         self.seals = Seals(self.storage)
         self.versions = Versions(self._tables)
         self._last_written: Entry | None = None
-        self._refuse_newer_format()
         if self.is_erasure_pending:  # a crash or a reader left it so
             self.finish_erasure(0)
 
@@ -169,18 +169,16 @@ class Log:
         return self.storage.write_lock()
 
     def _refuse_newer_format(self) -> None:
+        """Before any table is made, so that a newer home is left as it was."""
+        if not self.storage.has_table("stored_events"):
+            return
         position = self._tables.last_position_of(tag_of(LogOpened))
+        opened = self._tables.event_bytes(position)
         try:
-            opened = next(self.stored(position - 1)).state
-            found = int(msgspec.json.decode(opened)["event"]["format"])
-        except (StopIteration, LookupError, TypeError, ValueError):
-            return  # empty, or damaged: an audit must still be able to open it
-        if found > LOG_FORMAT:
+            codec.refuse_newer_format(self.name, codec.format_declared(opened))
+        except Refused:
             self.close()
-            raise Refused(
-                f"{self.name} is in format {found}, and this onrecord reads up to "
-                f"{LOG_FORMAT}. Upgrade onrecord."
-            )
+            raise
 
 
 class Transaction:

@@ -99,6 +99,10 @@ class Tables:
         )
         return map(_event_row, self._paged(query, after))
 
+    def event_bytes(self, position: int) -> bytes:
+        query = f"SELECT {self._state} FROM stored_events WHERE {self._position} = ?"
+        return b"".join(row[0] for row in self._rows(query, position))
+
     def last_position_of(self, topic: str) -> int:
         query = f"SELECT max({self._position}) FROM stored_events WHERE topic = ?"
         return self._rows(query, topic)[0][0] or 0

@@ -7,6 +7,7 @@ import sys
 import click
 
 from ... import api
+from .printed import Accounts
 from .shared import columns, json_option, open_home, report
 
 _ROLES = click.Choice(["member", "moderator", "admin"], case_sensitive=False)
@@ -62,7 +63,7 @@ def list_accounts(as_json: bool) -> None:
     found = api.list_accounts(open_home())
     rows = [(each.login, each.name, each.role) for each in found]
     table = columns(("Account", "Public name", "Role"), rows) if rows else ["No accounts yet."]
-    report({"accounts": found}, as_json, lambda _: table)
+    report(Accounts(accounts=found), as_json, lambda _: table)
 
 
 @account.command()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
+from .printed import Foreseen
 from .shared import (
     PAUSED,
     batch_option,
@@ -80,7 +81,7 @@ def correct(
     home, given = open_home(), read_text(reading_file, _FILE_BYTES) if reading_file else reading
     if is_dry:
         effect = api.plan_correction(home, position, reason, reading=given, void=void)
-        report({"effect": effect}, as_json, lambda _: _foreseen(effect))
+        report(Foreseen(effect=effect), as_json, lambda _: _foreseen(effect))
         return
     decided = api.correct(home, position, reason, reading=given, void=void, by=by)
     report(decided, as_json, _logged)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -90,20 +89,14 @@ def verify(
     as_json: bool,
 ) -> None:
     """Audit this home, or a published site."""
-    from ...adapters.user_files import read_text
-    from ...log.checkpoints import NOTE_BYTES
-
-    if key and os.path.isfile(key):  # noqa: PTH113 - Path raises on a name that is too long
-        key = read_text(Path(key), NOTE_BYTES)
-    earlier = read_text(since, NOTE_BYTES) if since else None
     if site is None:
-        audit = api.verify(open_home(), key=key, since=earlier, replay=not no_replay)
+        audit = api.verify(open_home(), key=key, since=since, replay=not no_replay)
     elif no_replay:
         raise click.UsageError("--no-replay is for a home, and not for --site.")
     elif key is None:
         raise click.UsageError("--site needs --key. Get it from the operator, not from the site.")
     else:
-        audit = api.verify_site(site, key, since=earlier)
+        audit = api.verify_site(site, key, since=since)
     report(audit, as_json, _audit)
     if not audit.ok:
         raise click.exceptions.Exit(NOT_DONE)

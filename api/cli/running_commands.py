@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 from ... import api
+from .printed import Debates
 from .shared import (
     at_once_option,
     batch_option,
@@ -130,7 +131,7 @@ def stop(
     """End a debate, or the rest of a batch, for good. It stays on the record."""
     if batch is not None and debate_id is None:
         runs = api.stop_batch(open_home(), batch, reason=reason, by=by)
-        report({"debates": runs}, as_json, lambda _: [f"Debates stopped: {len(runs)}."])
+        report(Debates(debates=runs), as_json, lambda _: [f"Debates stopped: {len(runs)}."])
     elif batch is None and debate_id is not None:
         run = api.stop(open_home(), debate_id, reason=reason, by=by)
         report(run, as_json, lambda run: [f"{run.id} is {run.status}."])

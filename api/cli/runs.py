@@ -9,6 +9,7 @@ from ...domain.events import PauseReason
 from ..runner.blocking import Interrupted
 from ..runner.progress import Run, Watch
 from .live import LiveProgress
+from .printed import Debates
 from .results import status_line
 from .shared import NOT_DONE, PAUSED, command, print_json, say
 
@@ -62,7 +63,7 @@ def conclude(
     sum_up: Callable[[str], Iterable[str]] | None = None,
 ) -> None:
     if as_json:
-        print_json({"debates": runs} if several else runs[0])
+        print_json(Debates(debates=runs) if several else runs[0])
     elif not runs:
         say("No debate has a step due.")
     else:

@@ -5,6 +5,7 @@ import shlex
 import click
 
 from ... import api
+from .printed import Serving
 from .shared import command, json_option, open_home, report
 from .worker_commands import log_line, stopping_quietly
 
@@ -44,7 +45,7 @@ def serve(port: int, host: str, works: bool, as_json: bool) -> None:
     """Run the live site, with live updates, views of the past and the JSON API."""
 
     def announce(url: str) -> None:
-        report({"url": url}, as_json, lambda _: [f"Serving at {url}", "Press Ctrl+C to stop."])
+        report(Serving(url=url), as_json, lambda _: [f"Serving at {url}", "Press Ctrl+C to stop."])
 
     with stopping_quietly():
         from ..web.server import serve

@@ -5,6 +5,7 @@ from contextlib import suppress
 import click
 
 from ... import api
+from .printed import Debates, Ran
 from .shared import budget_option, dry_run_option, json_option, open_home, print_json
 from .spending import dry_run
 
@@ -31,9 +32,9 @@ def worker(once: bool, budget_usd: float | None, is_dry: bool, as_json: bool) ->
             ran[line["id"]] = line["status"]
 
     with stopping_quietly():
-        went_well = api.work(open_home(), write, once=once, budget_usd=budget_usd)
+        went_well = api.work(open_home(), once=once, budget_usd=budget_usd, watch=write)
         if as_json:
-            print_json({"debates": [{"id": each, "status": ran[each]} for each in ran]})
+            print_json(Debates(debates=[Ran(id=each, status=ran[each]) for each in ran]))
         if once and not went_well:
             raise click.exceptions.Exit(1)
 

@@ -30,11 +30,12 @@ def backup(home: Home, folder: str | PathLike[str]) -> BackedUp:
         raise Refused(
             f"{target} is inside a published site, and would hold private text. Name another."
         )
+    log = home.log
     home.seal_if_possible()
     target.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds what is withheld
     with Home(target, database_url="") as copy:
         unfinished = target / "unfinished.sqlite3"
-        back_up(home.log, unfinished)
+        back_up(log, unfinished)
         unfinished.replace(copy.log_file)
         home.accounts.copy_to(copy.accounts)  # after the log, so every voter in it is known
         if home.settings_file.exists():

@@ -21,6 +21,7 @@ from ...projections.narration import why_paused
 from ...projections.words import one_line
 from ..home import Home
 from ..runner.blocking import run_blocking
+from ..runner.progress import Watch
 from ..runner.runner import Runner
 
 _PROMPT = "Reply with the single word OK."
@@ -45,7 +46,11 @@ class Checks(Struct, frozen=True):
 
 
 def check_models(
-    home: Home, models: Sequence[str] | None = None, *, budget_usd: float | None = None
+    home: Home,
+    models: Sequence[str] | None = None,
+    *,
+    budget_usd: float | None = None,
+    watch: Watch | None = None,
 ) -> Checks:
     """A paid trial is logged, with its cost and nothing else."""
     settings = home.settings()
@@ -63,7 +68,7 @@ def check_models(
             for key, model in seated.items():
                 tasks.start_soon(check, runner, key, model)
 
-    run_blocking(home, None, work, budget_usd)
+    run_blocking(home, watch, work, budget_usd)
     return Checks(all(each.ok for each in found.values()), [found[key] for key in seated])
 
 

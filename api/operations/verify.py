@@ -1,11 +1,13 @@
 """Audits a home, or a published site with no home at all."""
 
+import os
 import tempfile
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
 
 from ...adapters.sites import WebSite, open_site
+from ...adapters.user_files import read_text
 from ...domain.errors import Refused
 from ...log.checkpoints import NOTE_BYTES, Checkpoint
 from ...log.key_file import is_private, read_key
@@ -18,15 +20,17 @@ from ...projections.publication import CHECKPOINT
 from ..home import Home
 from .proofs import PublicKey, Signed
 
+Given = str | PathLike[str]  # the text itself, or a file that holds it
+
 
 def verify(
     home: Home,
     *,
-    key: str | PublicKey | None = None,
-    since: str | Signed | None = None,
+    key: Given | PublicKey | None = None,
+    since: Given | Signed | None = None,
     replay: bool = True,
 ) -> Audit:
-    """`since` is the text of an earlier checkpoint. Without `replay`, only integrity is checked."""
+    """`since` is an earlier checkpoint. Without `replay`, only integrity is checked."""
     log, findings, trusted = home.log, Findings(), None if key is None else _key(key)
     if home.key_file.exists():
         trusted = trusted or read_key(home.key_file).verifier
@@ -44,7 +48,7 @@ def verify(
 
 
 def verify_site(
-    site: str | PathLike[str], key: str | PublicKey, *, since: str | Signed | None = None
+    site: str | PathLike[str], key: Given | PublicKey, *, since: Given | Signed | None = None
 ) -> Audit:
     """`site` is a folder or an address. Get the key from somewhere other than the site."""
     trusted, earlier = _key(key), _since(since)
@@ -58,8 +62,14 @@ def verify_site(
         return audit_site(files, trusted, earlier, copy)
 
 
-def _key(key: str | PublicKey) -> Verifier:
-    key = key.key if isinstance(key, PublicKey) else key
+def _text_of(given: Given) -> str:
+    if isinstance(given, str) and not os.path.isfile(given):  # noqa: PTH113 - Path raises if too long
+        return given
+    return read_text(Path(given), NOTE_BYTES)
+
+
+def _key(key: Given | PublicKey) -> Verifier:
+    key = key.key if isinstance(key, PublicKey) else _text_of(key)
     if key.strip().startswith("PRIVATE+KEY+"):
         raise Refused(
             "That is the private key. Keep it secret, and give what `onrecord key` prints."
@@ -73,10 +83,12 @@ def _key(key: str | PublicKey) -> Verifier:
         ) from None
 
 
-def _since(note: str | Signed | None) -> Checkpoint | None:
-    note = note.checkpoint if isinstance(note, Signed) else note
+def _since(note: Given | Signed | None) -> Checkpoint | None:
+    if note is None:
+        return None
+    note = note.checkpoint if isinstance(note, Signed) else _text_of(note)
     try:
-        return None if note is None else Checkpoint.parse(note.strip() + "\n")
+        return Checkpoint.parse(note.strip() + "\n")
     except BadNote as error:
         raise Refused(
             f"The earlier checkpoint cannot be used: {error}. "

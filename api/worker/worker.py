@@ -26,16 +26,16 @@ Duties = dict[str, Callable[[], None]]
 
 def work(
     home: Home,
-    write: Callable[[Line], None],
     *,
     once: bool = False,
     budget_usd: float | None = None,
+    watch: Callable[[Line], None] | None = None,
 ) -> bool:
     """Until Ctrl-C or `home.halted`, or with `once` until nothing is due. False if a job failed."""
     if budget_usd is not None and not once:
         raise Refused("A worker that keeps running has only the daily budget. Give --once too.")
     Purse(budget_usd, None)  # refuses a budget that is no amount
-    journal = Journal(write)
+    journal = Journal(watch or (lambda _: None))
     with (
         working(home, journal, once=once, budget_usd=budget_usd) as threads,
         suppress(KeyboardInterrupt),

@@ -33,9 +33,14 @@ class PostgresStorage:
         self.name = self._server.name
         self._session = Session(self._server)
         self.recorder = self._server.patiently(lambda: Recorder(self._server, self._session))
-        if not self._has("cleared"):
+
+    def has_table(self, table: str) -> bool:
+        return self.rows("SELECT to_regclass(?) IS NOT NULL", table)[0][0]
+
+    def create_tables(self) -> None:
+        if not self.has_table("cleared"):
             with self.write_lock():
-                if not self._has("cleared"):
+                if not self.has_table("cleared"):
                     self.recorder.create_table()
                     self.write(*((statement, [()]) for statement in SCHEMA))
 
@@ -83,7 +88,7 @@ class PostgresStorage:
         """On a connection of its own, since its holder reads the log through the pool meanwhile."""
         with self._held() as connection:
             shelf = _Shelf(self._server, connection, tables)
-            if not self._has(tables[-1]):
+            if not self.has_table(tables[-1]):
                 shelf.create()
             yield shelf
 
@@ -103,9 +108,6 @@ class PostgresStorage:
         with self._server.named_errors(), closing(connection):
             connection.execute("SELECT pg_advisory_lock(%s)", [lock_key("the projections")])
             yield connection
-
-    def _has(self, table: str) -> bool:
-        return self.rows("SELECT to_regclass(?) IS NOT NULL", table)[0][0]
 
 
 class _Shelf(PostgresTrackingRecorder):

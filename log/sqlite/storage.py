@@ -33,6 +33,13 @@ class SqliteStorage:
         with self.write_lock():
             if not path.exists():
                 path.touch(0o600)  # it holds withheld text, and SQLite's other files follow it
+
+    def has_table(self, table: str) -> bool:
+        with self.write_lock():  # or a read could stop another process from making the file
+            return bool(self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", table))
+
+    def create_tables(self) -> None:
+        with self.write_lock():
             self.recorder.create_table()
 
     def bytes_of(self, column: str) -> str:

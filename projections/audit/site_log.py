@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import msgspec
 
-from ...domain import limits
+from ...domain import codec, limits
 from ...domain.errors import Refused
 from ...domain.events import Entry, tag_of
 from ...domain.holdings import Holdings
@@ -38,16 +38,19 @@ class SiteLog:
         """Returns the leaves of the published entries."""
         findings, size = self._findings, self._checkpoint.size
         findings.begin("tree")
-        row = bytearray()
+        row, declared = bytearray(), 0
         for bundle in tiles.tiles_at(None, size):
             if (entries := self._entries(bundle)) is None:
                 return bytes(row)
             row += b"".join(map(leaf_hash, entries))
+            declared = max([declared, *map(codec.format_declared, entries)])
         leaves = bytes(row)
         findings.checked["tree"] = len(leaves) // HASH_BYTES
         if (root_of(leaves), len(leaves)) != (self._checkpoint.root, size * HASH_BYTES):
             self._locate(leaves)
             return leaves
+        # Only now, so that none but the key's holder can turn an audit away.
+        codec.refuse_newer_format("Nothing was audited: the site", declared)
         rows = tiles.rows_of(leaves)
         needed = (
             tile for level in (None, *range(len(rows))) for tile in tiles.tiles_at(level, size)

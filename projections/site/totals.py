@@ -8,7 +8,7 @@ from ..views import VIEWS
 from .page import Page, stamp_of
 from .snapshot import Snapshot
 
-_LISTED = ("id", "format", "status", "language", "batch", "hidden", "position")
+_LISTED = ("id", "format", "status", "language", "batch", "hidden")
 
 
 def totals_pages(snapshot: Snapshot) -> Iterator[Page]:
@@ -22,7 +22,10 @@ def totals_pages(snapshot: Snapshot) -> Iterator[Page]:
 
 def _index(snapshot: Snapshot) -> bytes:
     """With no titles, since passing each through the gate would read the whole log."""
-    debates = [{name: getattr(row, name) for name in _LISTED} for row in snapshot.rows]
+    debates = [
+        {name: getattr(row, name) for name in _LISTED} | {"as_of": row.position}
+        for row in snapshot.rows
+    ]
     as_of = max((row.position for row in snapshot.rows), default=0)
     return to_json({"as_of": as_of, "debates": debates})
 

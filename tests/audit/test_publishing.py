@@ -1,7 +1,10 @@
+import json
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
+from onrecord import api
 from onrecord.adapters.sites import WebSite
 from support.answers import solution
 from support.forgery import check_named, failures
@@ -143,3 +146,18 @@ def test_a_text_that_two_readers_would_read_differently_is_a_fault(site):
     file = site.publish() / "log/texts/000.jsonl"
     file.write_text(file.read_text().replace('"text":"True."', '"text":"False.","text":"True."'))
     assert "key twice" in failures(site.audit_site(code=1))["texts"]["problem"]
+
+
+def test_python_takes_the_key_and_a_kept_checkpoint_from_files_as_the_command_does(site):
+    site.cli("note", "Something to sign.")
+    log = site.publish() / "log"
+    for given in (str, Path):
+        audit = api.verify_site(site.public, given(log / "key"), since=given(log / "checkpoint"))
+        assert audit.ok
+        assert "since" in [each.name for each in audit.checks]
+
+
+def test_the_published_index_dates_each_debate_as_its_record_does(site):
+    record = site.debate()
+    (listed,) = json.loads((site.publish() / "debates/index.json").read_bytes())["debates"]
+    assert (listed["id"], listed["as_of"]) == (record["id"], record["as_of"])

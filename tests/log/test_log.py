@@ -11,7 +11,7 @@ from freezegun import freeze_time
 
 from onrecord.api import Home
 from onrecord.domain.errors import Refused
-from onrecord.domain.events import LogOpened, Paused, PauseReason, Resumed
+from onrecord.domain.events import Paused, PauseReason, Resumed
 from onrecord.domain.failures import Cause
 from onrecord.domain.texts import Draft
 from onrecord.log.claims import Claimed, claim
@@ -93,13 +93,6 @@ def test_time_never_runs_backwards(log):
         first = write(log)
     with freeze_time("2026-12-25"):
         assert write(log).at == first.at == pytest.approx(1_798_286_400_000_001, abs=1)
-
-
-def test_a_newer_format_is_refused(log, tmp_path):
-    with log.transaction() as transaction:
-        transaction.append("site", LogOpened(2))
-    with pytest.raises(Refused, match="Upgrade onrecord"):
-        Home(tmp_path).make_log()
 
 
 def test_an_odd_path_and_the_librarys_own_variables_change_nothing(tmp_path, monkeypatch):

@@ -254,7 +254,7 @@ def test_two_workers_together_keep_to_the_budget(clock, town):
 
     def work():
         with town.site.home() as home:
-            api.work(home, [].append, once=True)
+            api.work(home, once=True)
 
     threads = [threading.Thread(target=work) for _ in range(2)]
     for step in ("start", "join"):

@@ -56,7 +56,7 @@ class Town:
 
     def work(self):
         lines = []
-        api.work(self.home, lines.append, once=True)
+        api.work(self.home, once=True, watch=lines.append)
         return lines
 
     def waits(self):

@@ -1,6 +1,7 @@
 """Lists what the product offers to programs. `make surface` adds what is new to the pinned list."""
 
 import inspect
+import json
 import re
 import tempfile
 import typing
@@ -13,16 +14,23 @@ import msgspec
 from onrecord import api
 from onrecord.adapters.routes.kinds import KINDS
 from onrecord.adapters.settings import Settings
+from onrecord.api.cli import printed, shared
 from onrecord.api.cli.main import onrecord
 from onrecord.api.web.app import create_app
+from onrecord.api.web.errors import Problem
 from onrecord.api.web.live_site import LiveSite
 from onrecord.domain import codec
+from onrecord.domain.events import LOG_FORMAT, Entry
 from onrecord.domain.formats import FORMATS
+from onrecord.domain.texts import Text
+from onrecord.projections.publication import PublishedText
 from onrecord.projections.ratings.outside import RatedBallots
 from onrecord.projections.views import VIEWS
 from support.samples import HOMES, opened
 
-PINNED = Path(__file__).parents[1] / "promises" / "surface.txt"
+ROOT = Path(__file__).parents[2]
+PINNED = ROOT / "tests" / "promises" / "surface.txt"
+FORMAT = "stored format"
 HOME_MEMBERS = ("path", "close", "halted", "web", "__enter__")
 
 
@@ -36,6 +44,7 @@ def offered(scratch):
             *_python(),
             *_keys("setting", msgspec.json.schema(Settings)),
             *(("setting models.*.route", name) for name in KINDS),
+            *_printed(),
             *_events(),
         }
 
@@ -76,23 +85,46 @@ def _pages(home, folder):
         if not path.startswith(("assets/", "log/tile/")):
             path = re.sub(r"\d+", "N", re.sub(r"models/[^/]+/", "models/KEY/", path))
             yield f"page /{path}", "exists"
+            if file.suffix == ".json":
+                yield from _outer_keys(f"page /{path}", json.loads(file.read_bytes()))
+
+
+def _outer_keys(name, document):
+    """Deeper ones are pinned with their types."""
+    for key, value in document.items():
+        yield name, f".{key}"
+        for item in value if isinstance(value, list) else ():
+            if isinstance(item, dict):
+                yield from ((f"{name} {key}[]", each) for each in item)
+
+
+def _printed():
+    for name, kind in vars(printed).items():
+        if typing.is_typeddict(kind):
+            yield from ((f"json {name}", key) for key in kind.__annotations__)
+    yield from _keys("http error", msgspec.json.schema(Problem))
+    yield from (("exit", f"{name}={getattr(shared, name)}") for name in ("PAUSED", "NOT_DONE"))
+    for layer in ("adapters", "api", "log"):
+        for file in (ROOT / layer).rglob("*.py"):
+            for name in re.findall(r'environ.get\("(ONRECORD_\w+)', file.read_text()):
+                yield "environment", name
 
 
 def _python():
-    shared = (api.Run, api.Decided, api.CostEstimate, api.Record)  # each is listed once
+    common = (api.Run, api.Decided, api.CostEstimate, api.Record)  # each is listed once
     for name in api.__all__:
         value = getattr(api, name)
         yield "python onrecord.api", name
         if inspect.isfunction(value):
             yield from _parameters(name, value)
             hints = typing.get_type_hints(value, localns={"RatedBallots": RatedBallots})
-            if (gives := hints["return"]) not in shared:
+            if (gives := hints["return"]) not in common:
                 yield from _keys(f"json {name}()", msgspec.json.schema(gives))
             else:
                 yield f"python {name}", f"gives:{gives.__name__}"
         elif isinstance(value, type) and issubclass(value, msgspec.Struct):
             yield from ((f"python {name}", f".{field}") for field in value.__struct_fields__)
-    for kind in (*shared, *(view.record_type for view in VIEWS.values())):
+    for kind in (*common, *(view.record_type for view in VIEWS.values())):
         yield from _keys(f"json {kind.__name__}", msgspec.json.schema(kind))
     for kind in (api.Home, api.Issue, api.PanelTopic):
         yield from _parameters(kind.__name__, kind)
@@ -106,6 +138,10 @@ def _parameters(name, function):
 
 
 def _events():
+    yield from ((FORMAT, str(each)) for each in range(1, LOG_FORMAT + 1))
+    yield from (("stored entry", each) for each in Entry.__struct_fields__)
+    for name, kind in (("text", Text), ("published text", PublishedText)):
+        yield from _keys(f"stored {name}", msgspec.json.schema(kind), marks_required=True)
     for kind in (*codec.CLASSES, *(read for each in FORMATS.values() for read in each.readings)):
         name = f"stored {kind.__struct_config__.tag}"
         yield from _keys(name, msgspec.json.schema(kind), marks_required=True)
@@ -143,8 +179,12 @@ def pinned():
 def broken(then, now):
     """What was lost, and what is newly required of a caller. A `!` marks what is required."""
     lost = {(s, each) for s, each in then - now if (s, each.removesuffix("!")) not in now}
-    known = {subject for subject, _ in then}
-    return sorted(lost | {(s, each) for s, each in now - then if s in known and each[-1] == "!"})
+    known, added = {subject for subject, _ in then}, now - then
+    required = {(s, each) for s, each in added if s in known and each[-1] == "!"}
+    # An older release would call the log damaged, unless a new format tells it why.
+    is_same_format = all(subject != FORMAT for subject, _ in added)
+    unannounced = {(s, each) for s, each in added if is_same_format and s.startswith("stored ")}
+    return sorted(lost | required | unannounced)
 
 
 def pin(pairs):
@@ -158,5 +198,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         now = offered(Path(folder))
     if breaks := broken(pinned(), now):
-        raise SystemExit(f"These would break programs, so nothing was pinned: {breaks}")
+        raise SystemExit(f"Nothing was pinned. These are breaks, or need a new format: {breaks}")
     pin(now)

@@ -52,7 +52,7 @@ def run_matrix(
     *,
     judges: Sequence[str] | None = None,
     length_percent: int = 100,
-    name: str | None = None,
+    batch: str | None = None,
     at_once: int = AT_ONCE,
     budget_usd: float | None = None,
     by: str = "operator",
@@ -67,7 +67,7 @@ def run_matrix(
 
     async def work(runner: Runner) -> list[Run]:
         launch = matrix(runner, topics, models, judges, length_percent)
-        return await launch.run_as_batch(runner, name, at_once, by, cell_of)
+        return await launch.run_as_batch(runner, batch, at_once, by, cell_of)
 
     return run_blocking(home, watch, work, budget_usd)
 

@@ -36,7 +36,7 @@ def run_solutions_batch(
     home: Home,
     issues: Issues,
     *,
-    name: str | None = None,
+    batch: str | None = None,
     models: Sequence[str] | None = None,
     at_once: int = AT_ONCE,
     budget_usd: float | None = None,
@@ -49,7 +49,7 @@ def run_solutions_batch(
 
     async def work(runner: Runner) -> list[Run]:
         launch = plan_all(runner, issues, models, from_stranger)
-        return await launch.run_as_batch(runner, name, at_once, by)
+        return await launch.run_as_batch(runner, batch, at_once, by)
 
     return run_blocking(home, watch, work, budget_usd)
 
