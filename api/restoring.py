@@ -23,7 +23,7 @@ from ..log.key_file import read_key
 from ..log.signer import CheckpointSigner, adopted_keys
 from ..log.store import Log, UnknownEvent
 from ..log.transparency.checkpoints import Verifier
-from ..projections.site.published_folder import Holds, PublishedFolder
+from ..projections.site.publishing.published_folder import Holds, PublishedFolder
 from .lost_hides import hide_again, hides_in, unremembered_hides
 from .memory import Erasure, Memory, first_event
 from .names import Named, has_login, has_name, named_by_texts

@@ -29,7 +29,7 @@ from .common import (
 if TYPE_CHECKING:
     from ...domain.engine.corrections import Effect
     from ...projections.records.fields import Decided
-    from ..operations.redacting import Redaction
+    from ..operations.amending.redacting import Redaction
 
 _FILE_BYTES = 1_000_000
 
@@ -148,7 +148,7 @@ def redact(
 ) -> None:
     """Erase a text, or a phrase everywhere. This cannot be undone."""
     from ...adapters.imports.text import read_text
-    from ..operations.copies import DoneAlready
+    from ..operations.amending.copies import DoneAlready
     from .runs import LiveProgress
 
     if (target is None) == (phrase_file is None):
@@ -181,7 +181,7 @@ def redact(
 
 
 def _planned(plan: Redaction) -> Iterator[str]:
-    from ..operations.redacting import tell_accounts, tell_unerasable
+    from ..operations.amending.redacting import tell_accounts, tell_unerasable
 
     yield "To be erased:"
     yield from columns(
@@ -203,7 +203,7 @@ def _planned(plan: Redaction) -> Iterator[str]:
 
 def _erased(home: api.Home, done: Redaction) -> Iterator[str]:
     from ...domain.content.phrasing import counted
-    from ..operations.redacting import aftermath, tell_accounts
+    from ..operations.amending.redacting import aftermath, tell_accounts
 
     if positions := ", ".join(map(str, done.positions)):
         yield f"Redacted {counted(len(done.texts), 'text')}. Logged at position {positions}."

@@ -15,8 +15,8 @@ from .common import NOT_DONE, PAUSED, json_option, open_home, report, user_file
 from .reading import _changes as change_lines  # pyright: ignore[reportPrivateUsage]
 
 if TYPE_CHECKING:
-    from ..operations.cloning import Cloned
-    from ..operations.pulling import Pulled
+    from ..operations.auditing.cloning import Cloned
+    from ..operations.auditing.pulling import Pulled
 
 _EXIT_CODES = {"failed": NOT_DONE, "fork": NOT_DONE, "could_not_check": PAUSED}
 _DETAILED = _EXIT_CODES | {"changed": 4, "fork": 5}

@@ -15,7 +15,7 @@ from ... import api
 from ...projections.records.output import columns
 
 if TYPE_CHECKING:
-    from ..operations.estimate import CostEstimate, ModelEstimate
+    from ..operations.running.estimating import CostEstimate, ModelEstimate
     from ..runner.progress import Watch
     from .runs import Describe
 

@@ -125,7 +125,7 @@ def delete(name: str, yes: bool, erase_posts: bool, as_json: bool) -> None:
     """Delete an account and its agents, and withdraw what has not been debated."""
     if not yes:
         raise click.UsageError("Deleting an account cannot be undone. Add --yes.")
-    from ..operations.copies import unfinished
+    from ..operations.amending.copies import unfinished
 
     gone = api.delete_account(home := open_home(), name, erase_posts=erase_posts)
     say(*unfinished(home), err=True)

@@ -31,7 +31,7 @@ from .common import (
 from .formats.registry import FIRST_FORMAT
 
 if TYPE_CHECKING:
-    from ..operations.models import Roster
+    from ..operations.running.roster import Roster
     from ..operations.upkeep import Initialised
 
 

@@ -34,7 +34,7 @@ from .common import (
 from .formats.registry import FIRST_FORMAT, FORMAT_COMMANDS
 
 if TYPE_CHECKING:
-    from ..operations.amending import BatchList
+    from ..operations.amending.correcting import BatchList
 
 
 _DEMOS = {each.name: each.demo for each in FORMAT_COMMANDS if each.demo}

@@ -20,7 +20,7 @@ from ...domain.log_format import codec
 from ...projections.formats.registry import VIEWS
 from ...projections.records.output import columns
 from ..home import Home
-from ..operations.export import get_record
+from ..operations.reading.export import get_record
 from ..runner.progress import Happened, Overall, Planned, Progress, Run, Watch
 from ..runner.runner import Interrupted
 from .common import NOT_DONE, PAUSED, Debates, command, print_json, say

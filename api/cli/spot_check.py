@@ -24,7 +24,7 @@ from .common import (
 
 if TYPE_CHECKING:
     from ...projections.ratings.repeats import Agreement
-    from ..operations.spot_check import SpotCheck
+    from ..operations.auditing.spot_check import SpotCheck
 
 _MOST_NAMED = 10
 

@@ -46,7 +46,7 @@ def table(
 ) -> None:
     """Print one tidy table, with a row for each debate, turn, ballot or attempt."""
     from ...projections.records.table_files import WRITERS
-    from ..operations.tables import read_table
+    from ..operations.reading.tables import read_table
     from .terminal import print_document
 
     if describe:

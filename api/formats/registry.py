@@ -1,6 +1,6 @@
 """What the worker starts by itself. A format that only operators start needs no line here."""
 
-from ..operations.launching import Chore, DailyRun
+from ..operations.running.launching import Chore, DailyRun
 from .arena.run import launch_topic
 from .panel.audio import VOICING
 from .panel.news import NEWS_SERIES

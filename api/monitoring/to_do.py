@@ -14,9 +14,9 @@ from ...projections.records.lists import Listed, listing
 from ...projections.visibility.gate import Gate
 from ..formats.registry import DAILY_RUNS
 from ..home import Home
+from ..operations.amending.copies import unfinished
 from ..operations.community.reading import Pending, get_pending
-from ..operations.copies import unfinished
-from ..operations.models import list_models
+from ..operations.running.roster import list_models
 from ..runner.budget import Budget
 from .failures import FailedJob, Failure, failed_jobs, open_failures
 from .readiness import problems_of

@@ -20,7 +20,7 @@ from ...log.store import Log
 from ...log.transparency.checkpoints import Checkpoint
 from ...projections.audit.home import audit_home
 from ...projections.audit.report import Findings
-from ...projections.site.publication import CHECKPOINT
+from ...projections.site.publishing.publication import CHECKPOINT
 from ..home import Home
 from ..unfinished_backups import remove_unfinished, unfinished_backup
 

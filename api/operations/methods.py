@@ -28,7 +28,7 @@ from ...projections.read_models.history import Moment, as_of
 from ...projections.records.translation import catalogue
 from ...projections.visibility.gate import Gate
 from ..home import Home
-from .starting import adopt
+from .running.starting import adopt
 
 MethodName = str | PathLike[str]  # a shipped method, a logged one as NAME[@VERSION], or a folder
 

@@ -16,11 +16,11 @@ from ...projections.site.snapshot import SiteIdentity
 from ..home import Home
 from ..witnessing.policy import log_policy
 from ..witnessing.stamping import stamp
-from .branding import log_brand
+from .amending.embargoes import expire_embargoes
 from .community.acting import set_rules
-from .embargoes import expire_embargoes
-from .site_files import Published, publishing, refuse_other_content, write_site
-from .withheld_settings import WithheldSettings
+from .site.branding import log_brand
+from .site.files import Published, publishing, refuse_other_content, write_site
+from .site.withheld_settings import WithheldSettings
 
 _FIELDS = "name", "url", "contact"
 _MOST_CHARACTERS = 300

@@ -18,8 +18,8 @@ from ...log.sqlite.storage import SqliteStorage
 from ...projections.read_models.shares import ALL, list_name
 from ..home import Home
 from ..location import postgres_log
-from .copies import remove_database, unknown_ledgers
-from .site_files import publishing
+from .amending.copies import remove_database, unknown_ledgers
+from .site.files import publishing
 
 
 class Initialised(Struct, frozen=True):

@@ -32,7 +32,7 @@ from litestar.types import ControllerRouterHandler
 from ...domain.community.accounts import PERSONS, STAFF, Account, Role
 from ...domain.content.phrasing import SECOND
 from ...projections.site.contents import page_at
-from ...projections.site.rendering import render
+from ...projections.site.markup.rendering import render
 from ...projections.site.snapshot import Viewer
 from ..home import Home
 from ..operations.community.accounts import LOGIN_LASTS, holder_of

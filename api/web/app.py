@@ -25,7 +25,7 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...domain.content.validation import Refused
 from ..home import Home
-from ..operations.embargoes import expiring_embargoes
+from ..operations.amending.embargoes import expiring_embargoes
 from ..operations.publish import describe_site
 from ..witnessing.publishing import keeping_cosigned
 from ..worker.journal import Journal, Line

@@ -17,8 +17,8 @@ from ...domain.community.accounts import NotAllowed
 from ...domain.content.validation import Refused
 from ...log.storage import StorageFailed
 from ...log.texts import DamagedText
-from ...projections.site.rendering import render
-from ..operations.copies import CopiesLeft
+from ...projections.site.markup.rendering import render
+from ..operations.amending.copies import CopiesLeft
 from .live_site import path_of, site_of
 from .responses import AnyRequest
 

@@ -12,11 +12,11 @@ from msgspec import Struct
 from ...domain.events.base import Status
 from ...projections.formats.registry import VIEWS
 from ...projections.records.fields import Record
-from ...projections.site.debates import has_debate
-from ...projections.site.publication import AS_SIGNED
-from ..operations import audit
-from ..operations.export import get_record
-from ..operations.reading import DebatesPage, LogPage, page_of_debates, page_of_log
+from ...projections.site.pages.debates import has_debate
+from ...projections.site.publishing.publication import AS_SIGNED
+from ..operations.auditing import audit
+from ..operations.reading.export import get_record
+from ..operations.reading.lists import DebatesPage, LogPage, page_of_debates, page_of_log
 from .access import GivenHome, GivenSite
 from .following import messages
 from .live_site import LiveSite

@@ -16,7 +16,7 @@ from ...projections.read_models.invalidation import ATTEMPTS
 from ...projections.read_models.runner import View
 from ...projections.site.contents import contents, page_at
 from ...projections.site.format_pages import Page, Section
-from ...projections.site.publication import CHECKPOINT, MANIFEST, PublishedLog, manifest
+from ...projections.site.publishing.publication import CHECKPOINT, MANIFEST, PublishedLog, manifest
 from ...projections.site.snapshot import Snapshot
 from ...projections.visibility.gate import VISIBILITY
 from ..home import Home

@@ -11,9 +11,9 @@ from litestar.params import FromPath
 
 from ...projections.read_models.history import position_at
 from ...projections.site.audio import AUDIO_TYPE
-from ...projections.site.debates import has_debate
 from ...projections.site.format_pages import INDEX, is_folder
-from ...projections.site.publication import AS_SIGNED
+from ...projections.site.pages.debates import has_debate
+from ...projections.site.publishing.publication import AS_SIGNED
 from .access import GivenSite, own_copy
 from .live_site import Wanted, path_of, site_of
 from .ranges import file_response

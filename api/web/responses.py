@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from litestar import Request, Response
 from litestar.types import Message, Scope
 
-from ...projections.site.rendering import POLICY
+from ...projections.site.markup.rendering import POLICY
 from .ranges import part_wanted
 
 AnyRequest = Request[Any, Any, Any]

@@ -9,7 +9,7 @@ from ...domain.content.validation import Refused
 from ...log.clock import now
 from ..home import Home
 from ..monitoring.failures import FAILED_JOB, JOB_KEPT, failed_job
-from ..operations.resume import resume
+from ..operations.running.resuming import resume
 from ..runner.progress import Happened, Progress
 from ..runner.runner import Interrupted
 

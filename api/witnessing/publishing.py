@@ -14,8 +14,8 @@ from ...log.clock import now
 from ...log.store import Log
 from ...log.tables import StoredCheckpoint
 from ...log.transparency.checkpoints import Checkpoint
-from ...projections.site.publication import KEY
-from ...projections.site.published_folder import PublishedFolder
+from ...projections.site.publishing.publication import KEY
+from ...projections.site.publishing.published_folder import PublishedFolder
 from ..home import Home
 from .cosigning import cosign, last_cosigned
 from .policy import log_policy, own_policy

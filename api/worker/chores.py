@@ -3,7 +3,7 @@
 from ...domain.content.phrasing import SECOND
 from ...log.clock import now
 from ..home import Home
-from ..operations.launching import Chore
+from ..operations.running.launching import Chore
 from .intake import WORKER
 from .journal import Journal
 

@@ -25,7 +25,7 @@ from ...projections.read_models.history import History, load
 from ...projections.read_models.shares import DUE
 from ..home import Home
 from ..operations.community.acting import acting
-from ..operations.resume import resume_within
+from ..operations.running.resuming import resume_within
 from ..runner.progress import Run
 from ..runner.runner import Runner, first_of, run_blocking
 from .intake import WORKER, Outcome, StartedDebate, take_issue, take_topic

@@ -14,9 +14,9 @@ from ...log.store import Transaction
 from ...projections.read_models.history import load
 from ..formats.registry import LAUNCH_ISSUE, LAUNCH_TOPIC
 from ..operations.community.acting import Act
-from ..operations.estimate import of_launch
-from ..operations.launching import Launch
-from ..operations.starting import Starter
+from ..operations.running.estimating import of_launch
+from ..operations.running.launching import Launch
+from ..operations.running.starting import Starter
 from ..runner.runner import Runner
 
 WORKER = "worker"

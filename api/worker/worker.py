@@ -17,12 +17,12 @@ from ...log.clock import now
 from ...projections.read_models.community import community_at
 from ..formats.registry import CHORES, DAILY_RUNS
 from ..home import Home
+from ..operations.amending.embargoes import EmbargoTimer
 from ..operations.community.acting import set_rules
-from ..operations.embargoes import EmbargoTimer
-from ..operations.estimate import CostEstimate, estimate_resume, of_plan, total_of
-from ..operations.launching import DailyRun
 from ..operations.publish import publish
-from ..operations.reading import get_spend
+from ..operations.reading.lists import get_spend
+from ..operations.running.estimating import CostEstimate, estimate_resume, of_plan, total_of
+from ..operations.running.launching import DailyRun
 from ..runner.budget import checked_budget
 from ..runner.progress import Notice, Watch
 from ..runner.runner import Interrupted

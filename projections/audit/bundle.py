@@ -11,7 +11,7 @@ from ...log.store import Log
 from ...log.transparency.checkpoints import Checkpoint, Verifier
 from ..formats.registry import FORMAT_PAGES
 from ..read_models.batches import Batch, batches_of
-from ..site.publication import build
+from ..site.publishing.publication import build
 from ..site.snapshot import Snapshot
 from ..study.bundle import MANIFEST, BundleManifest, File, derived_files, texts_needed
 from ..visibility.gate import Gate

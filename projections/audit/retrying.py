@@ -12,7 +12,7 @@ from ...log.transparency.checkpoints import NOTE_BYTES, BadNote, Checkpoint, Ver
 from ...log.transparency.cosignatures import cosignatures_in
 from ...log.transparency.policy import Policy
 from ...log.transparency.tree import Tile
-from ..site.publication import CHECKPOINT, MANIFEST, UNDER_WAY, Manifest
+from ..site.publishing.publication import CHECKPOINT, MANIFEST, UNDER_WAY, Manifest
 from .report import Findings
 from .site_log import Site
 

@@ -10,7 +10,15 @@ from ...log.signer import adopted_keys
 from ...log.store import Log
 from ...log.transparency.checkpoints import NOTE_BYTES, BadNote, Checkpoint, Verifier
 from ..records.output import MOST_NAMED
-from ..site.publication import AS_SIGNED, CHECKPOINT, FOLDERS, KEY, MANIFEST, UNDER_WAY, Manifest
+from ..site.publishing.publication import (
+    AS_SIGNED,
+    CHECKPOINT,
+    FOLDERS,
+    KEY,
+    MANIFEST,
+    UNDER_WAY,
+    Manifest,
+)
 from . import tree
 from .figures import is_record
 from .procedure import check_procedure

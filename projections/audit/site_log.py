@@ -30,7 +30,7 @@ from ...log.transparency.tree import (
     unbundle,
 )
 from ..read_models.history import streams_between
-from ..site.publication import CHECKPOINT, PublishedText, texts_path, tile_path
+from ..site.publishing.publication import CHECKPOINT, PublishedText, texts_path, tile_path
 from ..visibility.withholding import Reason, withheld_texts
 from . import tree
 from .report import CheckName, Findings

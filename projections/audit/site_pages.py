@@ -18,9 +18,9 @@ from ..read_models.shares import WITH_AUDIO
 from ..site.audio import audio_path
 from ..site.contents import contents
 from ..site.pictures.png import is_same_picture
-from ..site.publication import MANIFEST, Manifest, build
+from ..site.publishing.publication import MANIFEST, Manifest, build
+from ..site.publishing.updates import Update, rendering
 from ..site.snapshot import Snapshot
-from ..site.updates import Update, rendering
 from .figures import (
     LATER_RELEASE,
     AllowedDifferences,

@@ -18,7 +18,7 @@ from ...log.tables import TextRow
 from ...log.transparency.checkpoints import NOTE_BYTES, BadNote, Checkpoint, Verifier
 from ...log.transparency.tree import HASH_BYTES, Frontier, root_of
 from ..read_models.history import streams_between
-from ..site.publication import AS_SIGNED, CHECKPOINT
+from ..site.publishing.publication import AS_SIGNED, CHECKPOINT
 from ..visibility.withholding import withheld_texts
 from . import tree
 from .procedure import check_new_procedure

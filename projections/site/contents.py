@@ -23,21 +23,21 @@ from ..read_models.rows import Row
 from ..read_models.shares import ALL, LISTING, TOLERATED, ListingRow, list_name
 from ..records.decisions import corrected_by
 from ..records.output import to_json
-from .boards import batch_pages, board_pages, list_pages
-from .brand_pages import brand_sections
-from .community import people_sections
-from .debates import debate_pages, has_debate
-from .decisions import decision_pages, register_pages
-from .feeds import Undated, address, began, lasting_id, moment
 from .format_pages import FormatPages, Page, Section
-from .paging import each_of, paged_debates
+from .markup.paging import each_of, paged_debates
+from .markup.rendering import asset_pages, given, page
+from .pages.boards import batch_pages, board_pages, list_pages
+from .pages.brand import brand_sections
+from .pages.community import people_sections
+from .pages.debates import debate_pages, has_debate
+from .pages.decisions import decision_pages, register_pages
+from .pages.feeds import Undated, address, began, lasting_id, moment
+from .pages.search import search_pages
+from .pages.sitemap import sitemap_pages
+from .pages.specification import specification_pages
+from .pages.verify_button import button_pages
 from .pictures.cards import DESCRIPTION
-from .rendering import asset_pages, given, page
-from .search import search_pages
-from .sitemap import sitemap_pages
 from .snapshot import Snapshot
-from .specification import specification_pages
-from .verify_button import button_pages
 
 _ON_THE_FRONT, _RECENT = 7, 100
 _ENTRIES = 50

@@ -7,10 +7,10 @@ from typing import Any
 from markupsafe import Markup
 
 from ..read_models.batches import Batch
-from .boards import batch_context
-from .brand_pages import accent_style
-from .debates import debate_context
-from .rendering import ASSETS, render
+from .markup.rendering import ASSETS, render
+from .pages.boards import batch_context
+from .pages.brand import accent_style
+from .pages.debates import debate_context
 from .snapshot import Snapshot
 
 

@@ -26,7 +26,7 @@ from ..records.lists import batch_index
 from ..records.output import to_json
 from ..records.table_files import as_csv, as_json_lines, columns_markdown
 from ..records.tables import TABLES
-from ..site.publication import PublishedLog
+from ..site.publishing.publication import PublishedLog
 from ..site.snapshot import Snapshot
 from ..visibility.gate import Gate, public_words
 from .citation import citation

@@ -4,7 +4,7 @@ from functools import partial
 
 from growth import seconds
 
-from onrecord.projections.site.prose import prose
+from onrecord.projections.site.markup.prose import prose
 
 CHARACTERS = 12_000
 NOISE_S = 0.002

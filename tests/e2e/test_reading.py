@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from onrecord.projections.site.prose import prose
+from onrecord.projections.site.markup.prose import prose
 from support.answers import ballot, critique, solution
 from support.provider import held
 from support.speeches import SPEECH, mixed

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from onrecord.api.operations import starting
+from onrecord.api.operations.running import starting
 from support.site import attempts
 
 pytestmark = pytest.mark.real_model

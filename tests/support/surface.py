@@ -25,7 +25,7 @@ from onrecord.domain.log_format import codec
 from onrecord.domain.rules.editions import LOG_FORMAT
 from onrecord.projections.formats.registry import VIEWS
 from onrecord.projections.ratings.estimates import RatedBallots
-from onrecord.projections.site.publication import PublishedText
+from onrecord.projections.site.publishing.publication import PublishedText
 from support.samples import HOMES, IS_FORMAT_OPEN, opened
 
 ROOT = Path(__file__).parents[2]

@@ -18,7 +18,7 @@ from onrecord.log.tables import EventRow
 from onrecord.log.transparency.checkpoints import Checkpoint, Signer
 from onrecord.log.transparency.tree import TILE_WIDTH, Frontier, leaf_hash, make_bundle, unbundle
 from onrecord.projections.read_models.tree import stored_between
-from onrecord.projections.site.specification import SPEC
+from onrecord.projections.site.pages.specification import SPEC
 from support import evidence
 from support.answers import ballot, critique, solution
 from support.provider import Provider, stream

@@ -4,7 +4,7 @@ from html import unescape
 import pytest
 
 from onrecord.domain.content.phrasing import inert
-from onrecord.projections.site.prose import MOST_CHARACTERS, prose, without_marks
+from onrecord.projections.site.markup.prose import MOST_CHARACTERS, prose, without_marks
 from support.speeches import SPEECH, mixed
 from support.web import Html
 

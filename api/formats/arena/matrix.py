@@ -15,11 +15,11 @@ from ....projections.ratings.margins import PlannedDebate, expected_margins
 from ....projections.ratings.results import Ballot
 from ....projections.read_models.batches import Batch, find_batch
 from ...home import Home
-from ...operations.estimate import CostEstimate, of_launch, total_of
-from ...operations.launching import Launch
 from ...operations.methods import MethodName, method_for_run
-from ...operations.selection import select
-from ...operations.starting import BatchTerms, checked_hypothesis
+from ...operations.reading.selection import select
+from ...operations.running.estimating import CostEstimate, of_launch, total_of
+from ...operations.running.launching import Launch
+from ...operations.running.starting import BatchTerms, checked_hypothesis
 from ...runner.progress import Notice, Run, Watch
 from ...runner.runner import AT_ONCE, Runner, run_apart, run_blocking
 from .design import MOST_CELLS, Design, Topics, cell_of, design_of, method_of, starts_of, topics_in

@@ -25,11 +25,11 @@ from ....projections.read_models.batches import find_batch
 from ....projections.read_models.history import Moment
 from ....projections.visibility.erasures import refuse_while_erasing
 from ...home import Home
-from ...operations.estimate import CostEstimate, of_debates
-from ...operations.later_helpers import choose_later_judges, joining
-from ...operations.launching import debate_in, new_budget
-from ...operations.selection import select
-from ...operations.starting import refuse_tools
+from ...operations.reading.selection import select
+from ...operations.running.estimating import CostEstimate, of_debates
+from ...operations.running.later_helpers import choose_later_judges, joining
+from ...operations.running.launching import debate_in, new_budget
+from ...operations.running.starting import refuse_tools
 from ...runner.progress import Notice, Run, Watch
 from ...runner.room import room_of
 from ...runner.runner import (

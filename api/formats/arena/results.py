@@ -31,7 +31,7 @@ from ....projections.read_models.history import Moment
 from ....projections.read_models.people import stored_community
 from ....projections.read_models.selection import Selection
 from ...home import Home
-from ...operations.selection import select
+from ...operations.reading.selection import select
 from ...runner.progress import Watch, as_notices
 
 if TYPE_CHECKING:

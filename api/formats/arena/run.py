@@ -34,11 +34,11 @@ from ....projections.formats.arena.history import ArenaHistory
 from ....projections.read_models.models import Models, models_at
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ...operations.demo import SMALL_MODELS, run_small_models
-from ...operations.estimate import CostEstimate, of_plan
-from ...operations.launching import Launch
 from ...operations.methods import MethodName, method_for_run
-from ...operations.starting import Starter
+from ...operations.running.demo import SMALL_MODELS, run_small_models
+from ...operations.running.estimating import CostEstimate, of_plan
+from ...operations.running.launching import Launch
+from ...operations.running.starting import Starter
 from ...runner.progress import Run, Watch
 from ...runner.runner import Runner, run_blocking
 

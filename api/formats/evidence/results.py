@@ -9,7 +9,7 @@ from ....domain.content.abridged import Abridged
 from ....projections.formats.evidence.report import EvidenceReport, report_on
 from ....projections.read_models.history import Moment
 from ...home import Home
-from ...operations.selection import select
+from ...operations.reading.selection import select
 
 
 class SampleQuestion(Struct, frozen=True):

@@ -33,13 +33,13 @@ from ....domain.rules.screen import screen
 from ....projections.read_models.models import models_at
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ...operations.demo import SMALL_MODELS, run_small_batch
-from ...operations.documents import Documents
-from ...operations.embargoes import Until, embargo_until
-from ...operations.estimate import CostEstimate, of_launch
-from ...operations.launching import Launch
+from ...operations.amending.embargoes import Until, embargo_until
 from ...operations.methods import method_for_run, show_method
-from ...operations.starting import BatchTerms, Starter, checked_hypothesis
+from ...operations.running.demo import SMALL_MODELS, run_small_batch
+from ...operations.running.documents import Documents
+from ...operations.running.estimating import CostEstimate, of_launch
+from ...operations.running.launching import Launch
+from ...operations.running.starting import BatchTerms, Starter, checked_hypothesis
 from ...runner.progress import Run, Watch, as_notices
 from ...runner.runner import AT_ONCE, Runner, run_apart, run_blocking
 

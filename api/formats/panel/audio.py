@@ -35,7 +35,7 @@ from ....projections.read_models.history import load
 from ....projections.read_models.shares import list_name
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ...operations.launching import Chore, debate_in
+from ...operations.running.launching import Chore, debate_in
 from ...runner.progress import Notice, Watch
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from ....domain.formats.panel.procedure import PUBLISH, numbers_in
 from ....domain.formats.panel.state import Episode
 from ....domain.formats.registry import fold
 from ...home import Drafts, Home
-from ...operations.starting import Starter, take_transitions
+from ...operations.running.starting import Starter, take_transitions
 from ...runner.progress import Notice, Run, Watch, run_of
 
 _PLACES_IN_NOTICE = 5

@@ -28,10 +28,10 @@ from ....projections.read_models.history import load
 from ....projections.read_models.rows import Row
 from ....projections.read_models.shares import list_name
 from ...home import Home
-from ...operations.estimate import CostEstimate, estimate_resume, of_launch
-from ...operations.launching import DailyRun, Launch
-from ...operations.resume import resume_within
-from ...operations.starting import Starter
+from ...operations.running.estimating import CostEstimate, estimate_resume, of_launch
+from ...operations.running.launching import DailyRun, Launch
+from ...operations.running.resuming import resume_within
+from ...operations.running.starting import Starter
 from ...runner.progress import Notice, Run, Watch, run_of
 from ...runner.runner import Runner, run_apart, run_blocking, run_many
 from .run import castable

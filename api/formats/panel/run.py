@@ -15,11 +15,11 @@ from ....domain.formats.panel.events import PanelStarted, Shape
 from ....domain.formats.panel.inputs import PanelTopic, checked_shape
 from ....domain.rules.screen import screen
 from ...home import Home
-from ...operations.demo import SMALL_MODELS, run_small_models
-from ...operations.estimate import CostEstimate, of_launch
-from ...operations.launching import Launch
 from ...operations.methods import MethodName, method_for_run
-from ...operations.starting import Starter
+from ...operations.running.demo import SMALL_MODELS, run_small_models
+from ...operations.running.estimating import CostEstimate, of_launch
+from ...operations.running.launching import Launch
+from ...operations.running.starting import Starter
 from ...runner.progress import Notice, Run, Watch
 from ...runner.room import room_in_force
 from ...runner.runner import Runner, run_apart, run_blocking

@@ -29,10 +29,10 @@ from ....domain.rules.screen import screen
 from ....log.clock import now
 from ....log.store import Log
 from ...home import Drafts, Home
-from ...operations.embargoes import Until, embargo_until
-from ...operations.launching import checked_batch_name
+from ...operations.amending.embargoes import Until, embargo_until
 from ...operations.methods import method_named
-from ...operations.starting import Starter
+from ...operations.running.launching import checked_batch_name
+from ...operations.running.starting import Starter
 from ...runner.progress import Notice, Run, Watch, run_of
 from .run import chosen_language, language_fields
 

@@ -13,11 +13,11 @@ from ....domain.formats.solutions.grouping import (
 from ....projections.formats.solutions.scoreboard import Scoreboard, scoreboard
 from ....projections.read_models.history import Moment
 from ...home import Home
-from ...operations.estimate import CostEstimate, of_helpers
-from ...operations.later_helpers import add_helpers
-from ...operations.launching import debate_in
 from ...operations.methods import languages_in
-from ...operations.selection import select
+from ...operations.reading.selection import select
+from ...operations.running.estimating import CostEstimate, of_helpers
+from ...operations.running.later_helpers import add_helpers
+from ...operations.running.launching import debate_in
 from ...runner.progress import Run, Watch, run_of
 
 

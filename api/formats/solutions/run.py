@@ -29,12 +29,12 @@ from ....domain.rules.editions import CURRENT_EDITION
 from ....domain.rules.identity import identity_of, without_effort
 from ....domain.rules.screen import screen
 from ...home import Home
-from ...operations.demo import SMALL_MODELS, run_small_models
-from ...operations.embargoes import Until, embargo_until
-from ...operations.estimate import CostEstimate, of_plan
-from ...operations.launching import Launch
+from ...operations.amending.embargoes import Until, embargo_until
 from ...operations.methods import MethodName, form_in_force, method_for_run
-from ...operations.starting import BatchTerms, Starter, checked_hypothesis, choose_models
+from ...operations.running.demo import SMALL_MODELS, run_small_models
+from ...operations.running.estimating import CostEstimate, of_plan
+from ...operations.running.launching import Launch
+from ...operations.running.starting import BatchTerms, Starter, checked_hypothesis, choose_models
 from ...runner.progress import Notice, Run, Watch, as_notices
 from ...runner.runner import AT_ONCE, Runner, run_blocking
 

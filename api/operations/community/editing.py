@@ -13,8 +13,8 @@ from ....domain.engine.provenance import TextProvenance
 from ....domain.events.amendments import Superseded
 from ....domain.events.base import TextRole
 from ...home import Home
-from ..amending import attributed
-from ..copies import clearing
+from ..amending.copies import clearing
+from ..amending.correcting import attributed
 from .acting import Act, acting, unsuspended
 from .posting import checked_issue, need_new_topic, own_issue
 

@@ -27,8 +27,8 @@ from ....domain.formats.registry import fold
 from ....log.store import Claimed, claim, is_claimed
 from ...home import Home
 from ...memory import Erasure
-from ..copies import Copies, clearing
-from ..redacting import request_digest
+from ..amending.copies import Copies, clearing
+from ..amending.redacting import request_digest
 from .accounts import find_account
 from .acting import Act, acting, checked_id, own_authors
 from .editing import AUTHOR

@@ -23,8 +23,8 @@ from ....projections.visibility.erasures import role_of
 from ....projections.visibility.gate import Gate
 from ....projections.visibility.withholding import Reason
 from ...home import Home
-from ..amending import as_decided, entry_at, place_of
-from ..withholding import as_target, would_allow
+from ..amending.correcting import as_decided, entry_at, place_of
+from ..amending.hiding import as_target, would_allow
 
 
 class Seen(Struct, frozen=True):

@@ -13,9 +13,9 @@ from ....log.clock import now
 from ....projections.read_models.community import community_at
 from ....projections.records.fields import Decided
 from ...home import Home
-from ..amending import as_decided, attributed
-from ..copies import clearing
-from ..withholding import Moderating
+from ..amending.copies import clearing
+from ..amending.correcting import as_decided, attributed
+from ..amending.hiding import Moderating
 from .accounts import checked_role, find_account, give_role
 from .acting import Act, acting, current, own_authors
 

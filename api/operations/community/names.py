@@ -12,7 +12,7 @@ from ....projections.records.translation import Translator
 from ....projections.site.snapshot import SiteIdentity
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ..copies import clearing
+from ..amending.copies import clearing
 from .acting import acting, unsuspended
 from .editing import supersede
 

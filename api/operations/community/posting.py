@@ -14,7 +14,7 @@ from ....domain.content import limits
 from ....domain.content.validation import Issue, Refused
 from ....projections.read_models.community import StreamContext
 from ...home import Home
-from ..amending import place_of
+from ..amending.correcting import place_of
 from .acting import Act, acting, as_author, as_voter, checked_id, current, own_authors, unsuspended
 from .reading import list_solutions
 

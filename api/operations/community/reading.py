@@ -35,10 +35,10 @@ from ....projections.records.fields import GroupShown
 from ....projections.records.lists import Listed, listing
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ..export import get_record
-from ..models import list_models
-from ..reading import get_spend
-from ..withholding import as_target
+from ..amending.hiding import as_target
+from ..reading.export import get_record
+from ..reading.lists import get_spend
+from ..running.roster import list_models
 from .inspecting import Seen, author_of, words_at
 
 _SPEND_DAYS = 30

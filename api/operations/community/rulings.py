@@ -6,7 +6,7 @@ from ....domain.community import events as ev
 from ....domain.content.validation import checked_name, checked_reason
 from ....projections.records.fields import Decided
 from ...home import Home
-from ..amending import as_decided
+from ..amending.correcting import as_decided
 from .acting import acting, checked_id
 from .editing import Stale
 

@@ -16,6 +16,7 @@ from ....domain.content.validation import Refused
 from ....projections.read_models.people import written_by
 from ....projections.records.community import Discussion, PeopleTotals, issue_shown
 from ...monitoring.to_do import ToDo, get_to_do
+from ...operations.amending.hiding import would_allow
 from ...operations.community import reading
 from ...operations.community.inspecting import Hides, Item, inspect_entry, list_hides
 from ...operations.community.members import find_member, suspension_of
@@ -23,7 +24,6 @@ from ...operations.community.reading import (
     Operations,
     get_operations,
 )
-from ...operations.withholding import would_allow
 from ..access import (
     ENDS_LOGIN,
     PRIVATE,

@@ -27,10 +27,10 @@ from ....domain.community.accounts import STAFF, Role
 from ....domain.content.validation import Refused, in_plain_words
 from ....log.storage import StorageFailed
 from ....projections.site.snapshot import Viewer
+from ...operations.amending.copies import CopiesLeft
 from ...operations.community.accounts import WrongPassword, holder_of
 from ...operations.community.acting import unsuspended
 from ...operations.community.editing import Stale
-from ...operations.copies import CopiesLeft
 from ..access import (
     ENDS_LOGIN,
     PRIVATE,

@@ -14,7 +14,7 @@ from ....domain.content.validation import Issue
 from ....domain.engine.provenance import TextProvenance
 from ....projections.read_models.community import community_at
 from ....projections.visibility.gate import Gate
-from ...operations.amending import place_of
+from ...operations.amending.correcting import place_of
 from ...operations.community.editing import edit_issue, edit_post, edit_topic
 from ...operations.community.erasing import delete_post, erasable
 from ...operations.community.inspecting import words_at

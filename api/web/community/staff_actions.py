@@ -16,7 +16,22 @@ from ....domain.rules.screen import screen
 from ....projections.read_models.community import community_at
 from ....projections.records.fields import Decided
 from ....projections.visibility.gate import Gate
-from ...operations.amending import correct, entry_at, note, plan_correction, streams_named
+from ...operations.amending.copies import Updated
+from ...operations.amending.correcting import (
+    correct,
+    entry_at,
+    note,
+    plan_correction,
+    streams_named,
+)
+from ...operations.amending.hiding import hide, unhide
+from ...operations.amending.redacting import (
+    Redaction,
+    aftermath,
+    plan_redaction,
+    redact,
+    tell_accounts,
+)
 from ...operations.community.inspecting import inspect_entry, raw_answer
 from ...operations.community.members import (
     RESET_LASTS,
@@ -34,10 +49,7 @@ from ...operations.community.rulings import (
     unapprove_topic,
     withdraw_debate,
 )
-from ...operations.copies import Updated
-from ...operations.redacting import Redaction, aftermath, plan_redaction, redact, tell_accounts
-from ...operations.resume import stop
-from ...operations.withholding import hide, unhide
+from ...operations.running.resuming import stop
 from ...runner.progress import Notice, Progress
 from ..access import Access
 from .action import Action, Call, Done, Form, field, hidden

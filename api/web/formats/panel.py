@@ -1,6 +1,6 @@
 """A moderator's release of a held episode."""
 
-from ...operations.releasing import release
+from ...operations.amending.releasing import release
 from ...runner.progress import Progress
 from ..community.action import Call, Done
 from ..community.member_actions import DebateId

@@ -7,7 +7,7 @@ from typing import Any
 from ....domain.content.texts import TextId
 from ....domain.events.documents import DocumentAdded
 from ...site.format_pages import Page
-from ...site.rendering import page
+from ...site.markup.rendering import page
 from ...site.snapshot import Snapshot
 
 DOCUMENTS = "evidence/documents/"

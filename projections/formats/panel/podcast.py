@@ -22,8 +22,8 @@ from ...read_models.shares import WITH_AUDIO
 from ...records.builder import build_record
 from ...site.audio import AUDIO_TYPE, audio_path
 from ...site.brand import picture
-from ...site.feeds import Undated, address, began, lasting_id, moment
 from ...site.format_pages import FormatPages, Page, Section
+from ...site.pages.feeds import Undated, address, began, lasting_id, moment
 from ...site.pictures.cards import cover
 from ...site.snapshot import Snapshot
 from .summary import summary_in

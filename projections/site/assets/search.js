@@ -1,4 +1,4 @@
-// Search, over the index that site/search.py makes. The index only says where to look: each result
+// Search, over the index that site/pages/search.py makes. The index only says where to look: each result
 // is matched again in its own text, so files from two publications cannot give a wrong one.
 "use strict";
 (() => {

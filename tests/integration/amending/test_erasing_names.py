@@ -113,7 +113,7 @@ def test_a_name_that_is_erased_from_its_appointment_leaves_the_accounts_too(site
 
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)
 def test_it_is_pending_while_an_older_transaction_keeps_the_name(site, town, monkeypatch):
-    monkeypatch.setattr("onrecord.api.operations.redacting._READER_WAIT_S", 0.1)
+    monkeypatch.setattr("onrecord.api.operations.amending.redacting._READER_WAIT_S", 0.1)
     join(town)
     with psycopg.connect(town.home.database_url) as reader:
         reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")

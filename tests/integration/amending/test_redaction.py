@@ -139,7 +139,7 @@ def test_a_redaction_says_first_what_it_erases_and_takes_the_salts_too(site):
 
 @pytest.mark.sqlite_only
 def test_erasure_is_pending_while_a_reader_holds_the_old_pages(site, leak, monkeypatch):
-    monkeypatch.setattr("onrecord.api.operations.redacting._READER_WAIT_S", 0.1)
+    monkeypatch.setattr("onrecord.api.operations.amending.redacting._READER_WAIT_S", 0.1)
     with closing(sqlite3.connect(site.path / "log.sqlite3")) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM texts").fetchall()

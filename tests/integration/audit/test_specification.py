@@ -15,7 +15,7 @@ from onrecord.domain.events.base import tag_of
 from onrecord.domain.log_format import codec
 from onrecord.log.tables import EventRow, TextRow
 from onrecord.log.transparency.tree import TILE_WIDTH, unbundle
-from onrecord.projections.site.specification import SPEC, specification_pages
+from onrecord.projections.site.pages.specification import SPEC, specification_pages
 from support.forgery import failures
 from support.vectors import ARCHIVE, BOARDS, REPORT, counts_in, read_vectors
 

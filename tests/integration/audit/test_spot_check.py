@@ -1,7 +1,7 @@
 import pytest
 
 from onrecord.adapters.providers.openrouter import OpenRouterRoute
-from onrecord.api.operations.spot_seats import OwnSeats
+from onrecord.api.operations.auditing.spot_seats import OwnSeats
 from onrecord.domain.content.models import Model
 from onrecord.domain.content.validation import Refused
 from support.answers import ballot, critique
@@ -80,7 +80,7 @@ def test_a_seed_draws_the_same_sample_and_a_correction_changes_no_recorded_choic
 def test_a_busy_provider_is_asked_again_and_a_withheld_prompt_is_never_sent(
     site, provider, monkeypatch
 ):
-    monkeypatch.setattr("onrecord.api.operations.spot_check._WAITS_S", (0,))
+    monkeypatch.setattr("onrecord.api.operations.auditing.spot_check._WAITS_S", (0,))
     record = site.debate()
     provider.script("a", "critique", error(503))
     assert site.json("spot-check")["agreement"]["votes"] == 4

@@ -115,7 +115,7 @@ def test_erasure_waits_for_older_transactions_and_leaves_no_sample(
     site, provider, postgres, url, monkeypatch
 ):
     monkeypatch.setenv("ONRECORD_DATABASE_URL", url)
-    monkeypatch.setattr("onrecord.api.operations.redacting._READER_WAIT_S", 0.1)
+    monkeypatch.setattr("onrecord.api.operations.amending.redacting._READER_WAIT_S", 0.1)
     provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
     leak = position_of(site.debate(), "a", "propose")
     postgres.execute(url, "ANALYZE")

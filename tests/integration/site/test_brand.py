@@ -10,14 +10,14 @@ import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
 from onrecord.adapters.media import images
-from onrecord.api.operations.branding import _title_and_text
+from onrecord.api.operations.site.branding import _title_and_text
 from onrecord.domain.events.brand import SiteBranded
 from onrecord.projections.site import colours
-from onrecord.projections.site.brand_pages import _html
+from onrecord.projections.site.markup.rendering import ASSETS
+from onrecord.projections.site.pages.brand import _html
 from onrecord.projections.site.pictures import cards
 from onrecord.projections.site.pictures.lettering import Font, fitted
 from onrecord.projections.site.pictures.png import is_same_picture
-from onrecord.projections.site.rendering import ASSETS
 from support.forgery import failures
 from support.web import Html, live
 

@@ -13,8 +13,8 @@ from onrecord import api
 from onrecord.api.web import live_site
 from onrecord.api.web.live_site import LiveSite, Wanted
 from onrecord.projections.processes import shared_work
-from onrecord.projections.site import updates
 from onrecord.projections.site.contents import contents
+from onrecord.projections.site.publishing import updates
 from support.answers import solution
 from support.forgery import unguarded
 from support.processes import has_ended

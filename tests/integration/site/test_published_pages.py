@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import httpx
 import pytest
 
-from onrecord.api.operations import demo
+from onrecord.api.operations.running import demo
 from support.answers import solution
 from support.forgery import failures
 from support.showcase import MARKUP, marked

@@ -8,8 +8,9 @@ import pytest
 
 from onrecord import api
 from onrecord.api.web.live_site import LiveSite, Wanted
-from onrecord.projections.site import search, updates
-from onrecord.projections.site.search_words import shard_of, words_in
+from onrecord.projections.site.pages import search
+from onrecord.projections.site.pages.search_words import shard_of, words_in
+from onrecord.projections.site.publishing import updates
 from support.answers import solution
 from support.forgery import failures
 from support.people import Town, quick_hashes

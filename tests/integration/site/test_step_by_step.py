@@ -17,8 +17,8 @@ from onrecord.domain.events.attempts import Answered
 from onrecord.log.sqlite.projection_store import SqliteProjectionStore
 from onrecord.projections.formats.registry import FORMAT_PAGES, VIEWS
 from onrecord.projections.read_models.runner import ReadModels
-from onrecord.projections.site import updates
 from onrecord.projections.site.contents import contents
+from onrecord.projections.site.publishing import updates
 from onrecord.projections.site.snapshot import Snapshot
 from support.forgery import failures, forge
 from support.people import Town, quick_hashes
@@ -31,7 +31,7 @@ def short_pages(monkeypatch):
     """So that a few debates fill several pages."""
     for module in ("values", "decisions"):
         monkeypatch.setattr(f"onrecord.projections.read_models.{module}.PAGE_SIZE", 2)
-    monkeypatch.setattr("onrecord.projections.site.sitemap._SITEMAP_PAGES", 2)
+    monkeypatch.setattr("onrecord.projections.site.pages.sitemap._SITEMAP_PAGES", 2)
     monkeypatch.setattr(updates, "_FEWEST_FOR_PROCESSES", 10**9)
     monkeypatch.setattr(live_site, "_LAG_S", 0)
 

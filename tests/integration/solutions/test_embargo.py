@@ -9,7 +9,7 @@ import pytest
 from freezegun import freeze_time
 
 from onrecord import api
-from onrecord.api.operations.embargoes import expiring_embargoes
+from onrecord.api.operations.amending.embargoes import expiring_embargoes
 from onrecord.domain.events.embargoes import EmbargoExpired, EmbargoSet
 from support.answers import solution
 from support.forgery import failures

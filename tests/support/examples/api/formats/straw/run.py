@@ -8,9 +8,9 @@ from ....domain.content.models import Model
 from ....domain.content.validation import checked, checked_name
 from ....domain.formats.straw.events import StrawStarted
 from ...home import Home
-from ...operations.estimate import CostEstimate, of_plan
-from ...operations.launching import Launch
-from ...operations.starting import Starter, choose_models
+from ...operations.running.estimating import CostEstimate, of_plan
+from ...operations.running.launching import Launch
+from ...operations.running.starting import Starter, choose_models
 from ...runner.progress import Run, Watch
 from ...runner.runner import Runner, run_blocking
 

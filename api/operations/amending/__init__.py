@@ -1,0 +1,1 @@
+"""What an operator appends about earlier events: corrections, hides, redactions and releases."""

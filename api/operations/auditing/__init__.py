@@ -1,0 +1,1 @@
+"""Checking a home, a site or a bundle, and keeping a clone of a site."""

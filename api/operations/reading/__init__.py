@@ -1,0 +1,1 @@
+"""Records, lists and tables. Nothing here writes to the log."""

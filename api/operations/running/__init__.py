@@ -1,0 +1,1 @@
+"""Starting debates, pricing them first, and continuing them."""

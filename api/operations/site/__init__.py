@@ -1,0 +1,1 @@
+"""Logs the settings that a site shows, and writes its files."""

@@ -1,0 +1,1 @@
+"""The pages and files that every site has, one module for each kind."""

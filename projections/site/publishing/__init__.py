@@ -1,0 +1,1 @@
+"""The published log, and what must change in a published folder."""
