@@ -45,6 +45,9 @@ def release(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     with tarfile.open(fileobj=io.BytesIO(taken.stdout)) as archive:
         archive.extractall(folder, filter="data")
+    # It reads its version from the installed metadata, which is today's.
+    (metadata := folder / "onrecord-1.0.0.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: onrecord\nVersion: 1.0.0\n")
     return folder
 
 
