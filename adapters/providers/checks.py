@@ -47,7 +47,7 @@ def problems(model: Model, facts: Facts, room: int) -> Iterator[str]:
     limits = [host.most_room or room for host in hosts or pinned]
     if limits and max(limits) < room:
         yield (
-            f"it asks for room for {room:,} tokens, and no host that may serve it writes more "
+            f"its token limit is {room:,}, and no host that may serve it writes more "
             f"than {max(limits):,}. Set max_tokens = {_advised(hosts or pinned)}."
         )
 

@@ -98,7 +98,9 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
     type=click.Path(dir_okay=False, path_type=Path),
     help="If it passes, save its checkpoint here, for a later --since.",
 )
-@click.option("--strict", is_flag=True, help="Also fail if the operator could have bent a result.")
+@click.option(
+    "--strict", is_flag=True, help="Also fail if the operator could have shaped a result."
+)
 @click.option("--policy", type=user_file, help="Demand the witnesses of this C2SP policy.")
 @click.option("--stamp-roots", type=user_file, help="Certificates of time-stamping services.")
 @click.option(

@@ -268,7 +268,8 @@ def _estimate(found: CostEstimate, budget_usd: float | None) -> Iterator[str]:
             if known
             else "That range assumes typical answer lengths: these models have no history here."
         )
-        yield f"The ceiling, if every call used all of its room, is {dollars(found.ceiling_usd)}."
+        ceiling = dollars(found.ceiling_usd)
+        yield f"The ceiling, if every call reached its token limit, is {ceiling}."
     yield "Retries and second requests cost more. Nothing was asked or logged."
     limits = {
         "budget": budget_usd,

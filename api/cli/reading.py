@@ -141,7 +141,7 @@ def export(
 def log(as_json: bool, **filters: Any) -> None:
     """Show the decision log, with each correction linked to what it corrects."""
     found = api.read_log(open_home(), **filters)
-    report(found, as_json, lambda _: list(decision_lines(found.entries)) or ["No entry matches."])
+    report(found, as_json, lambda _: list(decision_lines(found.entries)) or ["No event matches."])
 
 
 def decision_lines(entries: Iterable[Decided]) -> Iterator[str]:
@@ -205,7 +205,7 @@ def _spend(found: Spend) -> Iterator[str]:
     total = found.total
     yield f"In all: {counted(total.calls, 'call')}, {dollars(total.cost_usd)}. Days are in UTC."
     if total.reserved_usd:
-        yield f"Of that, {dollars(total.reserved_usd)} is reserved for asks that are still open."
+        yield f"Of that, {dollars(total.reserved_usd)} is reserved for open attempts."
     if total.at_most_usd:
         yield f"Requests whose cost never came count as at most {dollars(total.at_most_usd)} of it."
     if total.calls_without_cost:

@@ -1,4 +1,4 @@
-"""A debate's entries as they are appended, and whether any process is still at work on it."""
+"""A debate's events as they are appended, and whether any process is still at work on it."""
 
 from collections.abc import AsyncIterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""The read-only JSON API, with a debate's entries as server-sent events."""
+"""The read-only JSON API, with a debate's events as a server-sent stream."""
 
 from typing import TYPE_CHECKING, Annotated, TypeVar, Union
 
@@ -68,7 +68,7 @@ def record(
     return tagged_json(request, get_record(home, debate_id, at=at))
 
 
-@get("/log", sync_to_thread=True, summary="The entries after a position, with their public texts")
+@get("/log", sync_to_thread=True, summary="The events after a position, with their public texts")
 def log(
     request: AnyRequest, home: GivenHome, after: After = 0, limit: Limit = 100
 ) -> Response[LogPage]:
@@ -81,7 +81,7 @@ def checkpoint(request: AnyRequest, home: GivenHome, at: At = None) -> Response[
     return tagged_json(request, audit.checkpoint(home, at=at or home.log.size))
 
 
-@get("/proofs/{position:int}", sync_to_thread=True, summary="A proof that an entry is in the log")
+@get("/proofs/{position:int}", sync_to_thread=True, summary="A proof that an event is in the log")
 def proof(
     request: AnyRequest, home: GivenHome, position: FromPath[int], at: At = None
 ) -> Response[audit.Proof]:
@@ -125,7 +125,7 @@ JSON_API = Router(
 @get(
     "/api/v1/debates/{debate_id:str}/events",
     sync_to_thread=True,
-    summary="A debate's entries as server-sent events",
+    summary="A debate's events, as a server-sent stream",
     description="Each `entry` has its log position as its id. `end` comes when the debate is over.",
 )
 def debate_events(

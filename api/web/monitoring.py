@@ -113,7 +113,7 @@ def _of_spend(home: Home) -> Iterator[Metric]:
     sums.update(by_day_and_model(charges_in(home.log.entries(of=[ModelChecked]))))
     models = sorted({str(key) for kind, key, _ in sums if kind == "models"})
     calls = {each: sums["models", each, _CALLS] for each in models}
-    yield _counter("calls", "Asks of that model.", calls, "model")
+    yield _counter("calls", "Attempts by that model.", calls, "model")
     spent = {each: usd(sums["models", each, _COST]) for each in models}
     yield _gauge("spend_usd", "All spend on that model, with open reservations.", spent, "model")
     today = usd(sums["days", now() // DAY, _COST])

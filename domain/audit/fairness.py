@@ -171,7 +171,7 @@ def _served_by_another(
             continue
         else:
             summary = f"Another model than the seated one answered for {name}."
-            detail = f"The seat is {seated.model}, and the provider served {model_id[:200]}."
+            detail = f"The log seats {seated.model}, and the provider served {model_id[:200]}."
         counts = key in (*debate.started.seats, *debate.format.judges(debate))
         fails = counts and has_verdict(debate)
         yield Intervention(InterventionKind.SERVED_MODEL, position, summary, fails, detail)
@@ -198,5 +198,5 @@ def _uneven_sampling(debate: Debate, models: _Profiles, wording: Wording) -> Ite
                 f"{wording.name(k)} {'default' if v is None else f'{v:g}'}"
                 for k, v in sorted(values.items())
             )
-            summary = f"Sampling differs between seats, in its {name}: {', '.join(told)}."
+            summary = f"Sampling differs between models, in its {name}: {', '.join(told)}."
             yield Intervention(InterventionKind.SAMPLING, None, summary)

@@ -65,12 +65,12 @@ def require(condition: object, problem: str) -> None:
 
 
 def check_identity(seat: Seat, edition: Edition, opened: OpenText) -> None:
-    require(seat.identity or not edition.fits_profile, "the seat does not say which model it holds")
+    require(seat.identity or not edition.fits_profile, "a model is seated with no identity")
     if seat.identity:
         with suppress(TextUnavailable):
             model = model_in(seat.profile, lambda text: opened(text)[1])
             is_right = (edition.fits_profile or fits_profile)(seat.identity, model)
-            require(is_right, "the seat's identity is not that of its model")
+            require(is_right, "a model's identity does not follow from its profile")
 
 
 class Replay:
@@ -161,11 +161,11 @@ class Replay:
         require(is_allowed, "a stranger's issue went to a command-line tool")
         sampling = sampling_for(self.debate, question, model)
         odd = unexpected_parameter(self._words(asked.parameters), sampling, model)
-        require(odd is None, f"the parameter {odd!r} does not follow from the method and the seat")
+        require(odd is None, f"the parameter {odd!r} does not follow from the method and the model")
 
     def _outcome(self, entry: Entry, ended: AttemptEnded) -> None:
         asked = self.debate.attempt_state(ended.question).open
-        require(asked and asked.attempt == ended.attempt, "this is the outcome of no open ask")
+        require(asked and asked.attempt == ended.attempt, "this is the outcome of no open attempt")
         require((ended.usage.cost or 0) >= 0, "its cost is negative")
         match ended:
             case Answered():
@@ -177,7 +177,7 @@ class Replay:
 
     def _reading(self, entry: Entry, answered: Answered) -> None:
         own = [text.id for text in entry.texts]
-        require(answered.answer in own, "the answer is not a text of this entry")
+        require(answered.answer in own, "the answer is not a text of this event")
         fields = entry.texts[own.index(answered.answer) + 1 :]
         draft = self._draft(fields)
         raw = self._words(answered.answer)
@@ -256,7 +256,7 @@ class Replay:
         readings = self._provenance.readings(target)
         require(
             readings and self._provenance.answer(target).question == question,
-            f"position {target} is not an answer to the question that is corrected",
+            f"position {target} is not an answer to the step that is corrected",
         )
 
     def _allow(self, event: DebateStarted | CheckedAct) -> None:
@@ -281,10 +281,13 @@ class Replay:
         require(event.model in self.debate.seats, f"{event.model} is not in the debate")
         seats = self.debate.seats[event.model], event.seat
         old, new = (model_in(seat.profile, self._words) for seat in seats)
-        require((old.name, old.lab) == (new.name, new.lab), "another model was put in the seat")
+        require(
+            (old.name, old.lab) == (new.name, new.lab),
+            "it puts in another model, not only another route",
+        )
         old, new = (model_in(seat.settings, self._words) for seat in seats)
         is_allowed = is_route_change(old, new, self.debate.has_answered(event.model))
-        require(is_allowed, "another model was put in the seat")
+        require(is_allowed, "it puts in another model, not only another route")
 
     def _transition(self, entry: Entry) -> None:
         steps_due = due(self.debate)
@@ -293,7 +296,7 @@ class Replay:
         for skipped in (*waiting, *self.debate.open_questions):
             require(transitions, f"{skipped.model} had yet to {skipped.step}, and was passed over")
         require(transitions, "no such step was due")
-        problem = f"the rules called for {transitions[0].name}, and this entry differs from that"
+        problem = f"the rules called for {transitions[0].name}, and this event differs from that"
         transition = next(
             (each for each in transitions if isinstance(entry.event, each.makes)), None
         )

@@ -70,7 +70,7 @@ class SiteRules:
     def admit(self, entry: Entry) -> None:
         event = entry.event
         stream = _stream_of(entry)
-        require(entry.stream == stream, f"this entry belongs in {stream}, not in {entry.stream}")
+        require(entry.stream == stream, f"this event belongs in {stream}, not in {entry.stream}")
         require(self._formats or isinstance(event, LogOpened), "the log was never opened")
         match event:
             case KeyAdopted():
@@ -84,7 +84,10 @@ class SiteRules:
                 self._ever_seated.add(event.seat)
                 check_identity(event.seat, self.edition_at(entry.position), self._opened)
             case ModelsEquated():
-                require(self._ever_seated.issuperset(event.seats), "it names a seat that never was")
+                require(
+                    self._ever_seated.issuperset(event.seats),
+                    "it names a model that was never seated",
+                )
             case MethodLogged():
                 self._method(event, self.edition_at(entry.position))
             case DocumentAdded():
@@ -92,7 +95,7 @@ class SiteRules:
                 self._documents[event.text] = event.is_public
                 require(event.number == len(self._documents), "its number is not the next")
                 is_own = any(text.id == event.text for text in entry.texts)
-                require(is_own, "the document is not a text of this entry")
+                require(is_own, "the document is not a text of this event")
             case ModelChecked():
                 require(event.cost >= 0, "a cost is negative")
             case BatchPlanned():
@@ -211,14 +214,14 @@ def check_entry(entry: Entry, provenance: TextProvenance, shared: set[TextId]) -
     event, own = entry.event, [text.id for text in entry.texts]
     for named in _TEXT_ID.findall(codec.encode(entry).decode()):
         known = named in own or named in provenance.texts or named in shared
-        require(known, f"it names the text {named[:12]}, which no entry introduced")
+        require(known, f"it names the text {named[:12]}, which no event introduced")
     private, methods = event.texts_with(TextRole.PRIVATE), event.texts_with(TextRole.METHOD)
     for text in entry.texts:
         require(not text.private or text.id in private, "a text is kept private")
         is_needed = text.id in methods or text.kind == "parts"
         require(not (is_needed and text.screened), "a method's own words are marked as screened")
     if isinstance(event, Correction):
-        require(event.target in provenance.entries, "it corrects no earlier entry of its stream")
+        require(event.target in provenance.entries, "it corrects no earlier event of its stream")
     elif isinstance(event, Hidden):
         try:
             provenance.covered((event.target, event.post))
@@ -236,7 +239,7 @@ def check_entry(entry: Entry, provenance: TextProvenance, shared: set[TextId]) -
             is_left = text in provenance.texts and text not in provenance.redactions
             require(is_left, "it erases a text that its stream does not hold")
             require(not provenance.is_needed_by_audit(text), "it erases a method's prompts")
-            require(copy is None or copy in own, "its copy is not a text of this entry")
+            require(copy is None or copy in own, "its copy is not a text of this event")
 
 
 def check_stream(entry: Entry) -> None:
@@ -247,7 +250,7 @@ def check_stream(entry: Entry) -> None:
     else:
         is_in_order = is_first == event.opens_stream or kind not in _OPENED_KINDS
         allowed = event.joins == kind and is_in_order
-    require(allowed, f"{stream} is not a stream where this entry belongs")
+    require(allowed, f"{stream} is not a stream where this event belongs")
     is_whole = isinstance(event, Hidden) and not event.target
     can_hide_whole = kind == DEBATE or is_community_stream(stream)
     require(can_hide_whole or not is_whole, "this stream cannot be hidden whole")

@@ -20,9 +20,9 @@ _REFUSED = {
     "could change the model or its host": "model models deployment deployment_id engine route "
     "provider preset fallbacks context_window_fallbacks content_policy_fallbacks lora lora_path "
     "api_base base_url mock_response",
-    "could change the room. Use max_tokens": "max_tokens max_completion_tokens max_output_tokens "
-    "max_new_tokens max_length max_gen_len num_predict n_predict min_tokens ignore_eos stop "
-    "stop_sequences stop_token_ids",
+    "could change the token limit. Use max_tokens": "max_tokens max_completion_tokens "
+    "max_output_tokens max_new_tokens max_length max_gen_len num_predict n_predict min_tokens "
+    "ignore_eos stop stop_sequences stop_token_ids",
     "could change the number of answers": "n n_cmpl best_of candidate_count num_generations "
     "num_return_sequences use_beam_search num_retries",
     "could give the model a tool": "tools tool_choice tool_config functions function_call plugins "

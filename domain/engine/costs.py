@@ -66,7 +66,7 @@ class CostRange(Struct, frozen=True):
     low: int = 0
     likely: int = 0
     high: int = 0
-    ceiling: int = 0  # if every call used all of its room
+    ceiling: int = 0  # if every call reached its token limit
     cautious: int = 0  # `high` where there is a history, and else the ceiling
     known: int = 0  # calls that have a history
 

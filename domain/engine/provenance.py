@@ -119,7 +119,7 @@ class TextProvenance:
             )
             return {text for entry in said for text in self._content(entry)}
         if target not in self.entries:
-            raise Refused(f"Position {target} is not an earlier entry of this stream.")
+            raise Refused(f"Position {target} is not an earlier event of this stream.")
         if post is None:
             return self._both_ways(self._whole(self.entries[target]))
         posts = self.posts(target)
@@ -213,7 +213,7 @@ class TextProvenance:
             return [text for text in texts if text not in receipt]
         raise Refused(
             f"Position {entry.position} holds no text that can be withheld. "
-            "`onrecord log --all` lists entries."
+            "`onrecord log --all` lists events."
         )
 
     def _content(self, entry: Entry) -> list[TextId]:

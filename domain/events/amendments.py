@@ -133,7 +133,7 @@ class ErasureBegun(Moderation, frozen=True, kw_only=True, tag="text.erasure-begu
     request: PrivateText  # a hash of what was asked for. The redaction ends by erasing it.
 
     def act(self, tell: Narrator) -> str:
-        return f"withheld {counted(len(self.texts), 'text')}, to be erased when no ask is open"
+        return f"withheld {counted(len(self.texts), 'text')}, to be erased when no attempt is open"
 
 
 class Superseded(Moderation, frozen=True, kw_only=True, tag="text.superseded.v1"):

@@ -105,7 +105,7 @@ _MEANINGS = {
     Cause.EMPTY: _Meaning(Outcome.COUNTED, "the answer was empty"),
     Cause.TOO_LARGE: _Meaning(Outcome.COUNTED, "the response was over the limit of 8 MB"),
     Cause.USED_TOOL: _Meaning(Outcome.COUNTED, "the model used or asked for a tool"),
-    Cause.OUT_OF_ROOM: _Meaning(Outcome.OUT_OF_ROOM, "the model ran out of room"),
+    Cause.OUT_OF_ROOM: _Meaning(Outcome.OUT_OF_ROOM, "the model reached its token limit"),
     Cause.REFUSAL: _Meaning(Outcome.REFUSAL, "the model refused"),
     Cause.PROMPT_TOO_LONG: _Meaning(
         Outcome.CONFIG,

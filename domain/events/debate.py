@@ -117,7 +117,7 @@ class Shortfall(Value, frozen=True):
     limit: int
     spent: int  # with what other asks have reserved
     needed: int
-    rest: int = 0  # of the debate, if every call used all of its room
+    rest: int = 0  # of the debate, if every call reached its token limit
 
 
 class Paused(Event, frozen=True, tag="debate.paused.v1"):

@@ -14,7 +14,7 @@ _FOLDERS = ("debates/", "batches/", "people/")
 _RECORD = re.compile(r"debates/[^/]+/debate\.json|batches/[^/]+/batch\.json")
 # Sentences that onrecord writes, which any release may word in its own way.
 _WORDING = frozenset(
-    ("explanation", "remedy", "notes", "standing", "summary", "untouched_differences")
+    ("explanation", "failure", "remedy", "notes", "standing", "summary", "untouched_differences")
 )
 
 
@@ -85,5 +85,8 @@ def _first(
 
 
 def _is_wording(key: str, within: Mapping[str, Any], allowed: AllowedDifferences) -> bool:
-    # onrecord words a decision's summary, but an issue's is its author's and must match.
-    return key in allowed.wording and (key != "summary" or "details" not in within)
+    if key == "summary" and "details" in within:
+        return False  # an issue's summary is its author's, unlike a decision's
+    if key == "failure" and within[key] is None:
+        return False  # a turn that did not fail must not be said to have failed
+    return key in allowed.wording

@@ -66,7 +66,7 @@ def check_procedure(
         findings.include(found)
     imported = [row.id for row in rows if row.is_imported and not row.made_on]
     for what, ids in {
-        "not over, or with a question due": [row.id for row in rows if row.has_work],
+        "not over, or with a step due": [row.id for row in rows if row.has_work],
         "from a recording made elsewhere, whose procedure cannot be checked": imported,
         "imported, and taken on trust": [row.id for row in rows if row.made_on],
         "hidden whole": [row.id for row in rows if row.hidden],

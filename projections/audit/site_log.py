@@ -184,7 +184,7 @@ class SiteLog:
             bundle = bundles[(min(position, size) - 1) // TILE_WIDTH]
             self._findings.fault("tree", problem, position, tile_path(bundle))
         else:
-            problem = "neither the entries nor the tiles give the root that was signed"
+            problem = "neither the events nor the tiles give the root that was signed"
             self._findings.fault("tree", problem, file=CHECKPOINT)
 
     def _check_tile(self, tile: Tile, rows: list[bytes]) -> None:
@@ -194,13 +194,11 @@ class SiteLog:
             self._files.seen.add(path)
             self._findings.fault("tree", "it goes past the end of the signed log", file=path)
         elif tile.level is not None:
-            self._files.expect("tree", path, expected, "its hashes are not those of the entries")
+            self._files.expect("tree", path, expected, "its hashes are not those of the events")
         elif (data := self._files.read("tree", path, _BUNDLE_BYTES)) is not None:
             entries = unbundle(data, tile.width)
             if b"".join(map(leaf_hash, entries)) != expected or make_bundle(entries) != data:
-                self._findings.fault(
-                    "tree", "its entries are not those that were signed", file=path
-                )
+                self._findings.fault("tree", "its events are not those that were signed", file=path)
 
     def _texts(self, path: str, declared: Mapping[TextId, int]) -> Iterator[TextRow]:
         self._files.seen.add(path)
@@ -263,5 +261,5 @@ def _line(line: bytes, number: int, wanted: Collection[TextId]) -> PublishedText
     if not tree.is_unambiguous(line):
         raise Refused(f"line {number} holds a key twice")
     if text.id not in wanted:
-        raise Refused(f"line {number} is a text that its entries do not introduce, or a repeat")
+        raise Refused(f"line {number} is a text that its events do not introduce, or a repeat")
     return text

@@ -161,7 +161,7 @@ class CloneUpdate:
         if leaves is not None and not leaves.startswith(self._our_leaves()):
             self._note_fork(theirs, leaves)
         elif not self._findings.failed("tree"):
-            problem = "the new entries do not give the root that was signed"
+            problem = "the new events do not give the root that was signed"
             self._findings.fault("tree", problem, file=CHECKPOINT)
 
     def _note_fork(self, theirs: Checkpoint, leaves: bytes | None) -> None:

@@ -28,7 +28,7 @@ Charged = tuple[int, str, Amounts]  # on one day, for one model
 class Spent(Struct, frozen=True, kw_only=True):
     calls: int
     cost_usd: float
-    reserved_usd: float  # of that, held for asks that are still open
+    reserved_usd: float  # of that, held for attempts that are still open
     at_most_usd: float  # and charged in full for requests whose cost never came
     calls_without_cost: int  # unmetered, or failed before the model ran
 

@@ -113,10 +113,10 @@ class _Speaker(Struct, frozen=True):
 class _Attempt(Struct, frozen=True, kw_only=True):
     position: Annotated[int, about("Of its outcome in the log")]
     model: Annotated[str, about("The roster key of the model that was asked")]
-    step: Annotated[str, about("The kind of question")]
-    turn: Annotated[int, about("Tells apart one model's questions in a step")]
+    step: Annotated[str, about("The kind of step")]
+    turn: Annotated[int, about("Tells apart one model's steps of the same kind")]
     second_question: Annotated[bool, about("Put once more, since an answer broke a rule")]
-    attempt: Annotated[int, about("Its number among the tries at this question")]
+    attempt: Annotated[int, about("Its number among the attempts at this step")]
     asked_at: Annotated[str, about("When, in ISO 8601 and UTC")]
     outcome: Annotated[str, about("answer, site, counted, out_of_room, refusal or config")]
     cause: Annotated[str | None, about("Why it failed")]

@@ -91,8 +91,8 @@ def void(target=ANSWER, question=A, **fields):
         (Paused(PauseReason.RUN_BUDGET), "no budget was short"),
         (Paused(PauseReason.DAILY_BUDGET, shortfall=Shortfall(10, 6, 4)), "no budget was short"),
         (ModelExcused("z", BY), "z is not in the debate"),
-        (failure(A), "no open ask"),
-        (failure(attempt=2), "no open ask"),
+        (failure(A), "no open attempt"),
+        (failure(attempt=2), "no open attempt"),
         (failure(usage=Usage(cost=-1)), "cost is negative"),
         (LinkChecked(BY, LinkVerdict.OPENED), "no check of this link was due"),
         (
@@ -100,7 +100,7 @@ def void(target=ANSWER, question=A, **fields):
             "no such look at the web was due",
         ),
         (void(target=2), "position 2 is not an answer"),
-        (void(question=B), "position 3 is not an answer to the question"),
+        (void(question=B), "position 3 is not an answer to the step"),
     ],
 )
 def test_a_debate_takes_no_entry_that_its_state_rules_out(story, event, problem):
@@ -129,7 +129,7 @@ def test_a_stopped_debate_stays_stopped(event, problem):
 
 def test_one_models_answer_cannot_be_logged_as_anothers(story):
     copied = replace(story.entries[ANSWER - 1].event, question=B)
-    with pytest.raises(RuleViolation, match="not a text of this entry"):
+    with pytest.raises(RuleViolation, match="not a text of this event"):
         replay_of(story).check(entry_after(story, copied))
 
 
@@ -253,8 +253,8 @@ def erasing(text, copy=None):
 @pytest.mark.parametrize(
     ("amendment", "problem"),
     [
-        (lambda _: EntryCorrected(target=99, **SIGNED), "corrects no earlier entry"),
-        (lambda _: Hidden(target=99, **SIGNED), "not an earlier entry"),
+        (lambda _: EntryCorrected(target=99, **SIGNED), "corrects no earlier event"),
+        (lambda _: Hidden(target=99, **SIGNED), "not an earlier event"),
         (lambda _: Hidden(target=2, **SIGNED), "is a prompt"),
         (lambda _: Unhidden(target=ANSWER, **SIGNED), "nothing was hidden"),
         (lambda started: Superseded(texts=(started.title,), **SIGNED), "someone's issue"),
@@ -262,7 +262,7 @@ def erasing(text, copy=None):
         (lambda _: erasing(BY), "its stream does not hold"),
         (lambda started: erasing(started.by), "its stream does not hold"),
         (lambda started: erasing(started.method.prompts), "a method's prompts"),
-        (lambda started: erasing(started.title, started.by), "copy is not a text of this entry"),
+        (lambda started: erasing(started.title, started.by), "copy is not a text of this event"),
     ],
 )
 def test_an_amendment_needs_something_that_it_may_amend(story, amendment, problem):

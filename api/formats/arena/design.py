@@ -47,7 +47,7 @@ class Design(Struct, frozen=True, kw_only=True):
         """A debate that failed or was stopped is a result, and is not made again."""
         whole = len(self.topics) * len(self.models) * (len(self.models) - 1) * self.repeats
         if whole > most:
-            raise Refused(f"That matrix has {whole:,} debates, over the limit of {most:,}.")
+            raise Refused(f"That tournament has {whole:,} debates, over the limit of {most:,}.")
         pairings = list(permutations(self.models, 2))
         wanted = Counter({(t, *pairing): self.repeats for t in self.topics for pairing in pairings})
         return wanted - Counter(map(cell_of, started))

@@ -146,9 +146,9 @@ def _designed(runner: Runner, request: _Request) -> tuple[Design, BatchTerms]:
         design = _extended(runner, extends, request, topics, list(models))
     else:
         if not topics:
-            raise Refused("A matrix needs a topic. Give --topic, or a file with --topics.")
+            raise Refused("A tournament needs a topic. Give --topic, or a file with --topics.")
         if len(models) < 2:
-            raise Refused("A matrix has two or more models. Name them with --models.")
+            raise Refused("A tournament has two or more models. Name them with --models.")
         design = Design(
             topics=topics,
             models=list(models),

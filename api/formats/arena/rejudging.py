@@ -233,7 +233,7 @@ def _models(home: Home, plan: _Rejudging) -> dict[str, Model]:
     for key in (each for each in plan.judges if each in seats):
         if home.log.words(seats[key].settings) == ERASED:
             raise Refused(
-                f"The seat of {key} in {plan.debate.id} was erased, so it cannot be asked."
+                f"The settings of {key} in {plan.debate.id} were erased, so it cannot be asked."
             )
         found[key] = model_in(seats[key].settings, home.log.words)
     if source_of(plan.debate.started.method, home.log.words).has_system_prompt:

@@ -90,8 +90,8 @@ async def plan_episode(
     )
     if len(cast.panel) < (wanted or 0):
         raise Refused(
-            f"The host's lab may have no seat on the panel, which leaves {len(cast.panel)} "
-            f"models for {wanted} seats. Ask for a smaller panel, or seat more models."
+            f"No panelist may be from the host's lab, which leaves {len(cast.panel)} "
+            f"models for a panel of {wanted}. Ask for a smaller panel, or seat more models."
         )
     plan = PanelPlan(
         topic=topic,

@@ -64,7 +64,7 @@ class SolutionsPlan(Struct, frozen=True):
                 why = match.explanation
                 yield f"The issue's {name} goes to the models, but is withheld: {why}."
         if len({without_effort(identity_of(m)) for m in self.authors.values()}) < len(self.authors):
-            yield "One model has several seats, so it judges itself. `verify --strict` will fail."
+            yield "One model is seated twice, so it judges itself. `verify --strict` will fail."
         if len(self.authors) < FEWEST_TO_JUDGE:
             yield f"With fewer than {FEWEST_TO_JUDGE} models there is no critique or pick."
 

@@ -1,4 +1,4 @@
-"""Appends about earlier entries: notes, corrections, and whether a batch counts."""
+"""Events about earlier events: notes, corrections, and whether a batch counts."""
 
 import re
 from contextlib import suppress
@@ -76,7 +76,7 @@ def note(
     batch: str | None = None,
     by: str = "operator",
 ) -> Decided:
-    """Adds an entry to the decision log."""
+    """Adds a note to the decision log."""
     draft = home.drafts().new()
     words = checked("The note", text, limits.REASON_CHARACTERS, required=True)
     noted = Noted(draft.add(words), draft.add(checked_name(by)))
@@ -96,7 +96,7 @@ def correct(
     reread: bool = False,
     by: str = "operator",
 ) -> Decided:
-    """Corrects an entry, replaces its reading, or voids it.
+    """Corrects an event, replaces its reading, or voids it.
 
     `reading` is JSON in the shape that the model was asked for, made of its own words.
 

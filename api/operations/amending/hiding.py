@@ -194,7 +194,7 @@ class Moderating:
         is_posted = is_debate(stream) or (is_community_stream(stream) and stream != PEOPLE)
         is_admins = isinstance(event, Noted | Correction | ErasureBegun | Redacted)
         if self._is_moderator and (is_admins or not is_posted):
-            raise NotAllowed("That is the site's own entry, so it needs an admin.")
+            raise NotAllowed("That is the site's own event, so it needs an admin.")
         return provenance
 
     def _debate_hiding(self, stream: str) -> str | None:

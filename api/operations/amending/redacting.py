@@ -125,7 +125,9 @@ def redact(
             home.signer.sign()
             copies.clear()
             if watch:
-                watch(Notice(f"The words are withheld. Awaiting open asks in {listed(running)}."))
+                watch(
+                    Notice(f"The words are withheld. Awaiting open attempts in {listed(running)}.")
+                )
                 watch(Notice("If you stop now, run this again to finish erasing."))
             work.await_asks(running)
     copies.clear()

@@ -93,7 +93,7 @@ def checkpoint(home: Home, *, at: Moment | None = None) -> Signed:
 
 
 def prove(home: Home, position: int, *, at: Moment | None = None) -> Proof:
-    """The proof that the entry at a position is in the signed log."""
+    """The proof that the event at a position is in the signed log."""
     log, index = home.log, position - 1
     entry_at(log, position)
     signed = _checkpoint(home, at)

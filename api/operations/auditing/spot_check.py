@@ -65,7 +65,7 @@ class SpotCheck(Abridged, frozen=True, kw_only=True):
     sampled: int
     calls: int  # that were made, or in a dry run would be
     cost_usd: float  # in a dry run, the likely one
-    ceiling_usd: float  # if every call used all of its room
+    ceiling_usd: float  # if every call reached its token limit
     largest_call_usd: float
     budget_usd: float
     stopped_by_budget: bool

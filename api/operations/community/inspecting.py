@@ -1,4 +1,4 @@
-"""What only staff may read: an entry with its withheld words, and the list of what is hidden."""
+"""What only staff may read: an event with its withheld words, and the list of what is hidden."""
 
 from typing import cast
 

@@ -52,7 +52,7 @@ class CostEstimate(Abridged, frozen=True, kw_only=True):
     estimated_cost_usd: float
     low_cost_usd: float  # the likely range
     high_cost_usd: float
-    ceiling_usd: float  # if every call used all of its room
+    ceiling_usd: float  # if every call reached its token limit
     largest_call_usd: float  # a budget with less than this left cannot make that call
     calls_with_history: int  # whose likely cost is by this home's own answers
     daily_budget_left_usd: float | None

@@ -154,7 +154,7 @@ def pending(request: AnyRequest, home: GivenHome) -> ToDo:
     return get_to_do(home, for_admin=call_of(request).account.role is Role.ADMIN)
 
 
-@get("/api/v1/console/item", sync_to_thread=True, summary="An entry, with its withheld words")
+@get("/api/v1/console/item", sync_to_thread=True, summary="An event, with its withheld words")
 def item(request: AnyRequest, home: GivenHome, target: Target) -> Item:
     return inspect_entry(home, target, by=call_of(request).by)
 

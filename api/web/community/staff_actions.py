@@ -282,11 +282,11 @@ class Note(_Amendment, frozen=True):
 
 
 class Correct(_Amendment, frozen=True):
-    """The entry stays, linked to its correction, and pages follow the correction."""
+    """The event stays, linked to its correction, and pages follow the correction."""
 
-    slug, heading = "correct", "Correct an entry"
+    slug, heading = "correct", "Correct an event"
 
-    position: Annotated[int, Meta(ge=1, le=2**53), hidden("The entry's log position.")]
+    position: Annotated[int, Meta(ge=1, le=2**53), hidden("The event's log position.")]
     reason: Why
     reading: Annotated[
         str,

@@ -256,7 +256,9 @@ def _check_experiment(debate: ArenaDebate, opened: RejudgingOpened) -> None:
         if (opened.variant, judge) in debate.state.rejudgings:
             raise Refused(f"{judge} has judged {debate.id} in that way already.")
         if judge not in debate.seats or judge in debate.excused:
-            raise Refused(f"{judge} has no seat in {debate.id}, or it went on without that model.")
+            raise Refused(
+                f"{judge} is not seated in {debate.id}, or the debate went on without it."
+            )
         if (judge in debate.started.seats) != (opened.variant == "debaters"):
             did = "debated" if judge in debate.started.seats else "did not debate"
             raise Refused(f"{judge} {did} in {debate.id}, so it cannot judge in that way.")

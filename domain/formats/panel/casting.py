@@ -141,7 +141,7 @@ def _relaxed_rules(
 
 
 def _why_no_cast(roster: Mapping[str, Model], panel: Sequence[str], host: str | None) -> str:
-    rule = "The host's lab may have no seat on the panel"
+    rule = "No panelist may be from the host's lab"
     if host and panel:
         shared = next(key for key in panel if roster[key].lab_key == roster[host].lab_key)
         clash = "is the host" if shared == host else f"is from {roster[host].lab}, as {host} is"

@@ -119,7 +119,7 @@ class Billing(Value, frozen=True, kw_only=True):
 
 
 class RelaxedRule(StrEnum):
-    """A rule of casting that had to give."""
+    """A rule of casting that could not be kept."""
 
     HOST_FROM_STORY = "host_from_story"
     COUNTRY_UNSEATED = "country_unseated"
@@ -136,7 +136,7 @@ class RelaxedRule(StrEnum):
                 "a country in the story missed its turn, having no model left"
             ),
             RelaxedRule.OVER_HALF: (
-                "one country has over half of the seats, for want of other models"
+                "one country has over half of the panel, for want of other models"
             ),
             RelaxedRule.FEWER_SEATS: "the panel is smaller than planned, for want of models",
         }[self]
@@ -153,7 +153,7 @@ class CastChosen(Event, frozen=True, kw_only=True, tag="panel.cast-chosen.v1"):
     involves_editors_maker: bool = False
 
     def narrate(self, tell: Narrator) -> str:
-        bent = (f" A rule had to give: {each.explanation}." for each in self.bent)
+        bent = (f" A rule was relaxed: {each.explanation}." for each in self.bent)
         host, panel = tell.wording.name(self.host), tell.wording.names(self.panel)
         return f"{host} hosts {panel}.{''.join(bent)}"
 

@@ -56,7 +56,7 @@ from .procedure import (
 )
 from .state import Episode, PanelState, billing_of, evolve_desk, running_order, said, speakers_of
 
-# Running out of room still shows that the route works.
+# Reaching the token limit still shows that the route works.
 _QUICK_CHECK = Policy(attempts=1, max_tokens=256, patience=5 * SECOND, deadline_s=120)
 _SHIPPED = {"talk-show": ("5a2753b85712c487",)}
 _SMALL_MODELS_SENTENCES = 2

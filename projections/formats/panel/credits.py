@@ -114,7 +114,7 @@ def how_it_was_made(record: PanelRecord) -> Iterator[str]:
             by_person and f"A person chose {by_person}.",
         )
         yield " ".join(filter(None, choices))
-    yield from (f"A rule of casting had to give: {each.explanation}." for each in record.bent)
+    yield from (f"A rule of casting was relaxed: {each.explanation}." for each in record.bent)
     if record.skipped:
         yield f"Skipped after a failed check: {listed([*map(record.name, record.skipped)])}."
     tools = {

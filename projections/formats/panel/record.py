@@ -206,7 +206,7 @@ class PanelRecord(Record, frozen=True, kw_only=True):
     sentences: int | None  # 0 is no cap
     speakers: list[SpeakerShown]
     cast_by_rule: list[str]
-    bent: tuple[RelaxedRule, ...]  # the rules of casting that had to give
+    bent: tuple[RelaxedRule, ...]  # the rules of casting that could not be kept
     skipped: list[str]  # models that failed their check
     turns: list[TurnShown]
     note: NoteShown | None

@@ -94,7 +94,7 @@ function transcript(page) {
       step === "close" ? "The close" : isNewRound && `Round ${round}`,
       byline(page, model),
       text ? page.words(text, (words) => speech(page, model, words)) : `A technical failure: nothing was heard, as ${failureOf(page, asked)}.`,
-      page.footer(position, debate.started.recording && "Log entry"),
+      page.footer(position, debate.started.recording && "Its event in the log"),
     ];
   });
 }
@@ -172,7 +172,7 @@ function making(page, billing) {
       `Method: ${started.method.name}, version ${started.method.version}.`,
       byRule.length && `Fixed rules chose ${names(byRule)}.`,
       byPerson.length && `A person chose ${names(byPerson)}.`,
-      (cast?.bent ?? []).map((rule) => `A rule of casting had to give: ${page.explain("RelaxedRule", rule)}.`),
+      (cast?.bent ?? []).map((rule) => `A rule of casting was relaxed: ${page.explain("RelaxedRule", rule)}.`),
       skipped.length && `Skipped after a failed check: ${names(skipped)}.`,
       tools.length &&
         `${listed([...new Set(tools.map((key) => page.name(key)))])} spoke through a command-line tool. Such tools add instructions that we cannot see.`,

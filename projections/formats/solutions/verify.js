@@ -32,7 +32,7 @@ const invitationsOf = (debate) => [
 ];
 const formOf = ({ started }) => (started.imported ? "plain" : started.method.form);
 const rolesOf = (debate) => Object.keys(COUNTS).slice(0, formOf(debate) === "plain" && !debate.started.imported?.has_original ? 2 : 3);
-const footer = (page, position) => page.footer(position, page.debate.madeOn && page.say("Its entry in the log"));
+const footer = (page, position) => page.footer(position, page.debate.madeOn && page.say("Its event in the log"));
 const indexOf = (letter) => (letter ? letter.charCodeAt(0) - 65 : NaN);
 const isReadable = (read) => read && !["unreadable.v1", "voided.v1"].includes(read.type);
 const isPostable = (read) => ![read, ...Object.values(read.choices ?? read.replies ?? [])].some((each) => each.unposted);

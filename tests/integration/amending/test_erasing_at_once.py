@@ -1,4 +1,4 @@
-"""Words are withheld while a redaction awaits an open ask, and while groups await approval."""
+"""Words are withheld while a redaction awaits an open attempt, and while groups await approval."""
 
 import threading
 
@@ -26,7 +26,7 @@ def is_public(site):
 
 
 def until_waiting(redacting):
-    assert any("Awaiting open asks" in line for line in redacting.stderr)
+    assert any("Awaiting open attempts" in line for line in redacting.stderr)
 
 
 @pytest.mark.both_databases

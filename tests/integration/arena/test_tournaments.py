@@ -194,7 +194,7 @@ def test_picking_runs_so_many_debates_in_rounds_that_witnesses_see(site):
 def test_adding_to_a_picked_batch_does_not_run_all_that_picking_saved(site):
     spring(site, "--pick", 4, models="a,b,c")
     more = *MATRIX, "--extend", "Spring"
-    assert "lacks 2 debates of its own matrix" in site.refusal(*more, "--models", "d")
+    assert "lacks 2 debates of its own tournament" in site.refusal(*more, "--models", "d")
     site.cli(*more)
     assert len(records(site)) == 6
     site.cli(*more, "--models", "d")

@@ -149,7 +149,7 @@ def kept_an_answer_private(cheat):
 
 
 def named_a_text_that_was_never_logged(cheat):
-    return cheat.edit(cheat.find(SolutionsStarted), summary="0" * 64), "no entry introduced"
+    return cheat.edit(cheat.find(SolutionsStarted), summary="0" * 64), "no event introduced"
 
 
 def used_a_method_that_was_never_adopted(cheat):

@@ -119,6 +119,12 @@ def test_another_release_may_reword_a_decision_but_not_an_issue():
     assert (differs(position=1), differs(position=1, details="")) == (None, " at summary")
 
 
+def test_another_release_may_reword_a_turns_failure_but_not_invent_one():
+    said = b'{"failure": "the model ran out of room"}'
+    assert difference(said, b'{"failure": "it reached its limit"}', LATER_RELEASE) is None
+    assert difference(said, b'{"failure": null}', LATER_RELEASE) == " at failure"
+
+
 def test_json_that_is_only_spaced_differently_is_said_to_hold_the_same_values():
     assert "the values are the same" in where_it_differs("a.json", b'{"a": 1}', b'{"a":1}')
     assert "it says 2" in where_it_differs("a.json", b'{"a": 2}', b'{"a":1}')

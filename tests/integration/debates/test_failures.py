@@ -99,7 +99,7 @@ def test_each_failure_of_a_model_ends_as_the_rules_say(site, provider):
     assert attempts(record, "b")[0]["answer"] == solution("b")[:60]
     for told in (
         "Model-a, propose: the model did not finish in time, after 4 attempts.",
-        "Model-b, propose: the model ran out of room.",
+        "Model-b, propose: the model reached its token limit.",
         "Model-c, propose: the answer is unreadable",
         "Model-d, propose: the model refused.",
     ):

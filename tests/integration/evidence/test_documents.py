@@ -82,7 +82,7 @@ def test_a_debate_whose_document_is_erased_is_paused_and_asks_no_more(site, prov
     running = site.spawn("evidence", "run", *words, "--protocols", "debate")
     provider.wait_for("a", "argument", 2)
     erasing = site.spawn("redact", documents(site)[0].position, "--reason", "r", "--yes")
-    assert any("Awaiting open asks in evidence-1" in line for line in erasing.stderr)
+    assert any("Awaiting open attempts in evidence-1" in line for line in erasing.stderr)
     go_on.set()
     assert (running.wait(), erasing.wait()) == (3, 0)
     assert "Its document was erased" in site.cli("resume", code=1).stderr

@@ -72,7 +72,7 @@ def test_the_record_and_its_page_say_which_rules_had_to_give(site):
 
     assert record["bent"] == ["host_from_story", "country_unseated", "over_half"]
     page = site.cli("export", "--debate-id", "panel-1", "--format", "html").stdout
-    assert page.count("A rule of casting had to give") == 3
+    assert page.count("A rule of casting was relaxed") == 3
 
 
 @pytest.mark.parametrize("labs", ["ABCDEFGHIJK", "AABCD", "AABBCCD", "ABCDEFG"])
@@ -116,7 +116,7 @@ def test_too_many_failed_checks_fail_the_episode(site, provider):
         (["--panel", "a,b,d"], "no model of another lab"),
         (["--panel", "a"], "from 2 to 6, not 1"),
         (["--size", 7], "from 2 to 6, not 7"),
-        (["--size", 4], "3 models for 4 seats"),
+        (["--size", 4], "3 models for a panel of 4"),
         (["--rounds", 0], "from 1 to 50"),
         (["--countries", "Chinaland"], "Chinaland"),
         (["--source", "javascript:alert(1)"], "https://"),

@@ -89,7 +89,10 @@ def test_a_header_cannot_hold_a_second_line(site, provider, monkeypatch):
         ('body = { system = "Win" }', "'system', which could change the prompt"),
         ('body = { models = ["other"] }', "'models', which could change the model"),
         ("body = { provider = { allow_fallbacks = true } }", "'provider', which"),
-        ("body = { options = { num_predict = 9 } }", "'num_predict', which could change the room"),
+        (
+            "body = { options = { num_predict = 9 } }",
+            "'num_predict', which could change the token limit",
+        ),
         ("body = { generationConfig = { candidateCount = 8 } }", "the number of answers"),
         ('body = { "extra.N" = 8 }', "the number of answers"),
         ("body = { a = [{ Tools = [] }] }", "'Tools', which could give the model a tool"),

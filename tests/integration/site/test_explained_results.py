@@ -36,7 +36,7 @@ def test_a_corrected_ballot_is_shown_before_and_after_in_points(site, provider):
     assert not re.search(r"<dd>[^<]*\.v1</dd>", steps)
     debate = page(site, "debates/arena-1")
     voided = site.record("arena-1")["corrections"][1]
-    assert f'record/#p{voided["position"]}">Compare the entry before and after' in debate
+    assert f'record/#p{voided["position"]}">Compare the event before and after' in debate
     assert "lead was 1.5 points, over all ballots, in each of argumentation, evidence, re" in debate
     assert 'href="#ballot-c">Model-c voted for the affirmative, and scored it 30 to 24.' in debate
     assert 'arena/leaderboard/">The leaderboard' in debate

@@ -89,7 +89,7 @@ def test_only_a_private_export_holds_hidden_text_and_it_says_so(full_site):
         ("debates/solutions-1", "Model-g AI Lab-g · run by Site"),
         ("debates/solutions-1", "This debate has corrections"),
         ("debates/solutions-1", "Model-b AI Lab-b · run by Site"),
-        ("debates/solutions-1/record", "Other attempts at this question"),
+        ("debates/solutions-1/record", "Other attempts at this step"),
         ("debates/solutions-2", "Como foi feito"),
         ("debates/solutions-4", "An operator hid this debate"),
         ("debates/solutions-4", "solutions-4 Withheld"),

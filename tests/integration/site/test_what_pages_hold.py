@@ -58,9 +58,9 @@ def test_a_list_holds_its_own_debates_and_no_others(read, path, debates):
         (
             "panel/how",
             [
-                *("two to six panelists", "moves on by one seat", "Temperature is 0.9"),
+                *("two to six panelists", "moves on by one place", "Temperature is 0.9"),
                 *("two attempts", "returns to the opening question", "over a third"),
-                *("appeared least", "quick check", "host's lab never", "at most half"),
+                *("appeared least", "quick check", "No panelist is from", "at most half"),
                 *("different sites", "robots.txt", "80 words", "40 of the post's words"),
             ],
         ),

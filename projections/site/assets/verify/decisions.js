@@ -81,7 +81,7 @@ function summary(page, entry) {
       const copied = copies ? `, and recorded ${counted(copies, "copy", "copies")} with a phrase blacked out` : "";
       return amended(`erased ${counted(Object.keys(event.erased).length, "text")}${copied}`);
     },
-    "text.erasure-begun.v1": () => amended(`withheld ${counted(event.texts.length, "text")}, to be erased when no ask is open`),
+    "text.erasure-begun.v1": () => amended(`withheld ${counted(event.texts.length, "text")}, to be erased when no attempt is open`),
     "text.superseded.v1": () => amended(`replaced ${counted(event.texts.length, "text")} of its issue`),
     "debate.paused.v1": () => `Paused: ${pauseExplanation(page, event)}.`,
     "debate.resumed.v1": () => `${by} resumed the debate.`,
@@ -112,7 +112,7 @@ export function decided(page, entry) {
     `Position ${position} · ${time(entry.at)}`,
     summary(page, entry),
     event.type === "reading.corrected.v1" && !page.isHeld && effect(page, debate.upTo(position - 1), debate.upTo(position)),
-    isCorrection(entry) && [`Corrects position ${event.target}.`, site.isLive && "See the debate before and after.", "Compare the entry before and after"],
+    isCorrection(entry) && [`Corrects position ${event.target}.`, site.isLive && "See the debate before and after.", "Compare the event before and after"],
     later.map((each) => `Corrected at position ${each.position}.`),
   ];
 }

@@ -93,7 +93,7 @@ def test_another_model_behind_a_seat_is_seen(site, provider):
     provider.script("c", "ballot", stream(ballot(), model="a"))
     provider.script("d", "ballot", stream(ballot(), model="lab/D-2026-03-04"))
     (found,) = [each for each in debate(site)["interventions"] if each["kind"] == "served_model"]
-    assert found["summary"].endswith("for c. The seat is c, and the provider served a.")
+    assert found["summary"].endswith("for c. The log seats c, and the provider served a.")
     assert_seen(site, "served_model", "Another model than the seated one answered for c.")
 
 
