@@ -138,10 +138,9 @@ def lacks_document(log: Log, stream: str) -> bool:
     """Whether a model that is yet to be asked would be paid to read a marker in its place."""
     if not (log.last(Redacted) and log.last(DocumentAdded)):
         return False
-    entries = log.stream(stream)
-    if not (
-        isinstance(started := entries[0].event, DebateStarted) and erased_documents(log, started)
-    ):
+    entries = log.stream(stream)  # none, if it is claimed in the commit that starts it
+    started = entries[0].event if entries else None
+    if not (isinstance(started, DebateStarted) and erased_documents(log, started)):
         return False
     debate = fold(entries)
     calls = debate.format.forecast(debate, debate.words_for_models(log.words))
