@@ -31,8 +31,8 @@ async def messages(
     while not site.is_closing:
         news, is_over = list[Decided](), False
         try:
-            has_grown = size != (size := await site.briefly(lambda: log.size))
-            if has_grown and version != (version := await site.briefly(own_version)):
+            has_grown = size != (size := await site.small_read(lambda: log.size))
+            if has_grown and version != (version := await site.small_read(own_version)):
                 read = partial(_news, log, debate_id, after, for_readers)
                 news, status, is_over = await anyio.to_thread.run_sync(read)
                 state, probe_at = status, anyio.current_time() + LOOK_EVERY_S * bool(news)

@@ -32,7 +32,7 @@ _LAG_S = 1.0
 _MOST_SKIPPED = 200  # events
 
 
-class Wanted(NamedTuple):
+class PageRequest(NamedTuple):
     path: str
     at: int | None = None
     is_signed: bool = False  # `at` is a checkpoint's size, and the page is as it was published then
@@ -64,12 +64,12 @@ class LiveSite:
         self._look_for_interruptions()
         return self._interruptions.has(debate_id)
 
-    async def briefly(self, query: Callable[[], T]) -> T:
-        """For a small read of the log, from an event loop. Only a server can keep one waiting."""
+    async def small_read(self, query: Callable[[], T]) -> T:
+        """From an event loop. Only PostgreSQL can be slow enough to need a thread."""
         return await to_thread.run_sync(query) if self.home.database_url else query()
 
-    def steadily(self, render: Callable[[], T]) -> T:
-        """Read models that move on under a page can name what its snapshot lacks, and fail it."""
+    def consistently(self, render: Callable[[], T]) -> T:
+        """Tries again under lock if the log grew, since newer read models can fail a page."""
         position = self._now[0].values.position
         try:
             return render()
@@ -80,8 +80,8 @@ class LiveSite:
             self._catch_up()
             return render()
 
-    def kept(self, wanted: Wanted) -> Body | None:
-        """It takes no lock that could keep it waiting, and renders nothing."""
+    def cached(self, wanted: PageRequest) -> Body | None:
+        """The page, if it is in the cache and current. It never waits for a lock."""
         if wanted.at is not None or wanted.follows_signing or self._interruptions.is_due:
             return None
         if not self._is_current(size := self._log.size):
@@ -94,11 +94,11 @@ class LiveSite:
                 self._moving.release()
         return self._pages.get(wanted)
 
-    def body(self, wanted: Wanted) -> Body | None:
+    def body(self, wanted: PageRequest) -> Body | None:
         render = self._signed_file if wanted.follows_signing else self._page
-        return self.steadily(partial(render, wanted))
+        return self.consistently(partial(render, wanted))
 
-    def _page(self, wanted: Wanted) -> Body | None:
+    def _page(self, wanted: PageRequest) -> Body | None:
         self._look_for_interruptions()
         snapshot, version, name = self._view(wanted)
         if (body := self._pages.get(name)) is None:
@@ -107,7 +107,9 @@ class LiveSite:
                     return None
                 body = body_of(page.file, page.render())
                 others = page.made_with() if wanted.at is None else ()
-                more = {Wanted(each.path): body_of(each.file, each.render()) for each in others}
+                more = {
+                    PageRequest(each.path): body_of(each.file, each.render()) for each in others
+                }
             if wanted.at is not None:  # today's withholding is all that can change the past
                 reads = {key for key in reads if key.startswith(VISIBILITY)}
             for own, kept in (*more.items(), (name, body)):
@@ -122,7 +124,7 @@ class LiveSite:
                     self._pages.changed(keys)
                     self._now = self._now[0], self._pages.version
 
-    def _view(self, wanted: Wanted) -> tuple[Snapshot, int, object]:
+    def _view(self, wanted: PageRequest) -> tuple[Snapshot, int, object]:
         """Also the cache's version, and the page's name in it."""
         snapshot, version = self._current()
         if wanted.at is None:
@@ -133,7 +135,7 @@ class LiveSite:
         past = self._past(self._past_values(wanted.at, amended_at), not wanted.is_signed, version)
         return past, version, (wanted, amended_at, frame)
 
-    def _signed_file(self, wanted: Wanted) -> Body | None:
+    def _signed_file(self, wanted: PageRequest) -> Body | None:
         """Signing changes these, and leaves the log's size as it was."""
         stored = self._log.checkpoints.last(wanted.at if wanted.is_signed else None)
         if stored is None or (wanted.is_signed and stored.size != wanted.at):
@@ -182,7 +184,7 @@ class LiveSite:
         )
 
     def _skip_to(self, size: int) -> bool:
-        """Without the read models, if they were level a moment ago and only attempts have come."""
+        """Leaves the read models behind, if they just caught up and only attempts came since."""
         if self._is_current(size):
             return True
         old = self._now[0]
@@ -210,7 +212,7 @@ class LiveSite:
         return snapshot
 
     def _snapshot(self, values: View, is_past: bool, _version: int) -> Snapshot:
-        """Its gates remember, so a snapshot that is kept serves one version of the cache."""
+        """A snapshot caches what is withheld, so `_version` keys it to the page cache's."""
         return Snapshot(self._log, values, FORMAT_PAGES, is_live=True, is_past=is_past)
 
 

@@ -15,7 +15,7 @@ from ...projections.site.format_pages import INDEX, is_folder
 from ...projections.site.pages.debates import has_debate
 from ...projections.site.publishing.publication import AS_SIGNED
 from .access import GivenSite, own_copy
-from .live_site import Wanted, path_of, site_of
+from .live_site import PageRequest, path_of, site_of
 from .ranges import file_response
 from .rate_limits import limits_of
 from .renders import Renders
@@ -31,17 +31,17 @@ async def site_file(request: AnyRequest) -> Response[bytes]:
     is_past, is_signed = "at" in query, AS_SIGNED in query
     may_be_own = is_folder(path) and "cookie" in request.headers and not (is_past or is_signed)
 
-    async def kept() -> Response[bytes] | None:
+    async def cached() -> Response[bytes] | None:
         if is_past or is_signed or may_be_own:
             return None
-        body = await site.briefly(partial(site.kept, Wanted(path)))
+        body = await site.small_read(partial(site.cached, PageRequest(path)))
         return body and respond(request, body)
 
     def rendered() -> Response[bytes]:
         if is_signed:
             return _as_signed(request, path, query[AS_SIGNED][0])
         at = position_at(site.home.log, query["at"][0]) if is_past else None
-        own = site.steadily(partial(own_copy, request, path)) if may_be_own else None
+        own = site.consistently(partial(own_copy, request, path)) if may_be_own else None
         return own or _public(request, path, at)
 
     if is_past or is_signed:  # before it queues, so that one address cannot keep the queue full
@@ -50,14 +50,14 @@ async def site_file(request: AnyRequest) -> Response[bytes]:
     # The past may fold the whole log, so it must not keep today's pages waiting.
     renders: Renders = request.app.state["past renders" if is_past or is_signed else "renders"]
     name = object() if may_be_own else (path, *query.get("at", ()), *query.get(AS_SIGNED, ()))
-    return await kept() or await renders.run(name, kept, rendered)
+    return await cached() or await renders.run(name, cached, rendered)
 
 
 def _public(request: AnyRequest, path: str, at: int | None) -> Response[bytes]:
     site = site_of(request)
-    if body := site.body(Wanted(path, at)):
+    if body := site.body(PageRequest(path, at)):
         return respond(request, body)
-    if not is_folder(path) and site.body(Wanted(f"{path}/", at)):
+    if not is_folder(path) and site.body(PageRequest(f"{path}/", at)):
         # Relative, so that it holds behind a proxy that adds a prefix.
         target = f"./{quote(path.rpartition('/')[2])}/" + ("" if at is None else f"?at={at}")
         return Response(b"", status_code=308, headers={"location": target})
@@ -69,7 +69,9 @@ def _as_signed(request: AnyRequest, path: str, size: str) -> Response[bytes]:
     """The site at one checkpoint, so that an audit can read all of it while the log grows."""
     site, at = site_of(request), int(size) if re.fullmatch("[0-9]{1,18}", size) else -1
     stored = site.home.log.checkpoints.last(at)
-    if not (body := stored and stored.size == at and site.body(Wanted(path, at, is_signed=True))):
+    if not (
+        body := stored and stored.size == at and site.body(PageRequest(path, at, is_signed=True))
+    ):
         raise NotFoundException("There is no such page at a checkpoint of that size.")
     return respond(request, body)
 

@@ -27,12 +27,12 @@ class Renders:
         self._turns: WeakValueDictionary[Hashable, anyio.Lock] = WeakValueDictionary()
 
     async def run(
-        self, name: Hashable, kept: Callable[[], Awaitable[T | None]], render: Callable[[], T]
+        self, name: Hashable, cached: Callable[[], Awaitable[T | None]], render: Callable[[], T]
     ) -> T:
-        """Those that waited for the same `name` find it `kept`."""
+        """Those that waited for the same `name` find it `cached`."""
         with self._queued() as limiter:
             async with self._turns.setdefault(name, anyio.Lock(fast_acquire=True)):
-                return await kept() or await to_thread.run_sync(render, limiter=limiter)
+                return await cached() or await to_thread.run_sync(render, limiter=limiter)
 
     @asynccontextmanager
     async def turn(self) -> AsyncGenerator[None]:

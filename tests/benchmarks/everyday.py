@@ -13,7 +13,7 @@ from pathlib import Path
 
 from measuring import chosen, cpu_and_memory, distant_provider, seconds
 
-from onrecord.api.web.live_site import LiveSite, Wanted
+from onrecord.api.web.live_site import LiveSite, PageRequest
 from support.growing import grow, of_every_format
 from support.provider import Provider
 from support.site import COMMAND, Site
@@ -46,7 +46,7 @@ def one_round(site, live):
         found[words] = cpu_of(site, *words.split())
     for name, path in PAGES.items():
         site.debate("--models", "a,b,c", title=f"Late buses on line {next(_numbers)}")
-        found[name] = seconds(partial(live.body, Wanted(path)), time.process_time)
+        found[name] = seconds(partial(live.body, PageRequest(path)), time.process_time)
     site.publish()
     note = site.json("note", "A hasty note.")["position"]
     found["publish after a note"] = cpu_of(site, "publish", site.public)

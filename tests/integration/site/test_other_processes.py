@@ -11,7 +11,7 @@ import pytest
 
 from onrecord import api
 from onrecord.api.web import live_site
-from onrecord.api.web.live_site import LiveSite, Wanted
+from onrecord.api.web.live_site import LiveSite, PageRequest
 from onrecord.projections.processes import shared_work
 from onrecord.projections.site.contents import contents
 from onrecord.projections.site.publishing import updates
@@ -29,10 +29,10 @@ def test_pages_of_an_empty_log_follow_its_first_events(site):
     with site.home() as home:
         served = LiveSite(home)
         paths = [page.path for page in contents(served.snapshot()).pages()]
-        assert (all(served.body(Wanted(path)) for path in paths), home.log.size) == (True, 0)
+        assert (all(served.body(PageRequest(path)) for path in paths), home.log.size) == (True, 0)
         site.debate()
         fresh = LiveSite(home)
-        assert [p for p in paths if served.body(Wanted(p)) != fresh.body(Wanted(p))] == []
+        assert [p for p in paths if served.body(PageRequest(p)) != fresh.body(PageRequest(p))] == []
 
 
 @pytest.mark.both_databases
@@ -40,7 +40,7 @@ def test_pages_of_an_empty_log_follow_its_first_events(site):
 def test_a_hide_is_not_lost_when_a_rebuild_comes_amid_catching_up(site, monkeypatch, step):
     site.debate()
     with site.home() as home:
-        served, page = LiveSite(home), Wanted("log/texts/000.jsonl")
+        served, page = LiveSite(home), PageRequest("log/texts/000.jsonl")
         assert b"Plan A" in served.body(page).data
         monkeypatch.setattr("onrecord.log.signer.CheckpointSigner.sign", lambda _: None)
         api.hide(home, "solutions-1", "A name.")

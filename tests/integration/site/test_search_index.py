@@ -7,7 +7,7 @@ from itertools import accumulate
 import pytest
 
 from onrecord import api
-from onrecord.api.web.live_site import LiveSite, Wanted
+from onrecord.api.web.live_site import LiveSite, PageRequest
 from onrecord.projections.site.pages import search
 from onrecord.projections.site.pages.search_words import shard_of, words_in
 from onrecord.projections.site.publishing import updates
@@ -98,10 +98,13 @@ def test_withheld_words_leave_every_file_at_once(site, provider, monkeypatch):
         assert found(site.public, "bilby") == {f"debates/solutions-1/#{post}"}
         assert len(found(site.public, "wombat")) == 1
         live, shard = LiveSite(home), f"search/debates/1/part-0/{shard_of('quokka', 4)}.json"
-        assert b"quokka" in live.body(Wanted(shard)).data
+        assert b"quokka" in live.body(PageRequest(shard)).data
 
         site.cli("hide", position_of(record, "a", "propose"), "--reason", "Rude.")
-        assert b"quokka" not in site.all_bytes(site.public).lower() + live.body(Wanted(shard)).data
+        assert (
+            b"quokka"
+            not in site.all_bytes(site.public).lower() + live.body(PageRequest(shard)).data
+        )
         assert found(site.public, "numbat")
         api.redact(home, phrase="Numbat", reason="A name.")
         api.edit_issue(home, author, issue, api.Issue("Crossings are unsafe"))
@@ -147,6 +150,6 @@ def test_the_live_site_indexes_a_block_once_for_all_its_files(full_site, monkeyp
         live = LiveSite(home)
         for name in ("0", "3", "items"):
             path = f"search/debates/1/part-0/{name}.json"
-            assert live.body(Wanted(path)).data == (full_site.public / path).read_bytes()
-            live.body(Wanted(f"debates/solutions-{len(name)}/"))
+            assert live.body(PageRequest(path)).data == (full_site.public / path).read_bytes()
+            live.body(PageRequest(f"debates/solutions-{len(name)}/"))
     assert len(made) == 1

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from onrecord import api
 from onrecord.api.web import live_site
-from onrecord.api.web.live_site import LiveSite, Wanted
+from onrecord.api.web.live_site import LiveSite, PageRequest
 from onrecord.domain.events.attempts import Answered
 from onrecord.log.sqlite.projection_store import SqliteProjectionStore
 from onrecord.projections.formats.registry import FORMAT_PAGES, VIEWS
@@ -70,7 +70,7 @@ class Watched:
         fresh.is_interrupted = self.live._interruptions.has  # no process runs a copied debate
         served = contents(fresh).pages()
         for page in random.Random(0).sample(list(served), min(len(pages), 25)):
-            assert self.live.body(Wanted(page.path)).data == page.render(), (step, page.file)
+            assert self.live.body(PageRequest(page.path)).data == page.render(), (step, page.file)
         self.check_totals(step)
 
     def check_totals(self, step):
