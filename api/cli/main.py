@@ -12,7 +12,7 @@ import click
 
 from ... import api
 from ...domain.content.validation import Refused
-from ..failures import explained
+from ..file_errors import explained
 from .amending import correct, hide, note, redact, unhide
 from .audit import checkpoint, key, prove, verify
 from .cloning import clone, pull

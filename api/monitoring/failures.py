@@ -26,7 +26,7 @@ from ...projections.read_models.history import load, position_before
 from ...projections.read_models.shares import DUE
 from ...projections.records.decisions import narrate
 from ...projections.visibility.gate import Gate
-from ..failures import explained
+from ..file_errors import explained
 from ..home import Home
 
 FAILED_JOB, _DISMISSED = "failed job", "dismissed"  # kinds of shared notes

@@ -18,7 +18,7 @@ from ....log.store import Log
 from ....projections.site.publishing.published_folder import Holds, PublishedFolder
 from ....projections.visibility.gate import Gate
 from ....projections.visibility.withholding import Reason
-from ...failures import explained
+from ...file_errors import explained
 from ...home import Home
 from ...restoring import own_keys
 from ...runner.progress import Notice, Watch
