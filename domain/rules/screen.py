@@ -193,11 +193,13 @@ _DIGIT_RUN = re.compile(r"\d(?:[ .()-]{0,2}\d){6}")
 _AMOUNT = re.compile(r"\+?\d{1,3}(?:[ .]\d{3})*[ .]000|\+?\d+0000|\+\d+\.\d+")
 _UNIT = re.compile(r" ?(?:[$€£%]|(?:euros?|dollars?|pounds?|reais|eur|usd|gbp|people)\b)", re.I)
 _DATE = re.compile(r"\d{4}[-.]\d\d[-.]\d\d|\d\d[-.]\d\d[-.]\d{4}|(?:19|20)\d\d[ -](?:19|20)\d\d")
-# Nobody's own: North America's 8xx, and the 800 numbers of most other countries.
+# Nobody's own: North America's 8xx, and the 800 numbers of most other countries. Nigeria writes
+# mobiles as 0808 123 4567, so of that form only Britain's helplines, 0808 80, are taken as free.
 _TOLL_FREE = re.compile(
     r"""
       (?:\+?1[ .-]?)? \(?8(?:00|33|44|55|66|77|88)\)? [ .-]?\d{3}[ .-]?\d{4}
-    | (?: \(?080[08]\)? | 1[ -]?800 | \+?800 ) [ .-][\d .-]{6,11} | 0800\d{6,7}
+    | (?! \(?0808\)? [ .-] (?!80) \d{3}[ .-]?\d{4}\Z )
+      (?: \(?080[08]\)? | 1[ -]?800 | \+?800 ) [ .-][\d .-]{6,11} | 0800\d{6,7}
     | \+44[ ]?(?:\(0\))?[ ]?80[08][\d -]{6,9}
     | \+(?:(?:3[1-4]|351|39|49|55)[ ]|(?:61|353)[ ]1)800[\d .-]{6,11}
     """,
