@@ -39,6 +39,7 @@ class Assembly(ABC):
         self.host: str | None = None
         self.model: str | None = None
         self.response_id: str | None = None
+        self.is_ollama = False  # behind another provider's protocol
         self.usage = Usage()
         self.error: ProviderError | None = None
         self._pieces: dict[str, list[str]] = {"text": [], "reasoning": [], "refusal": []}

@@ -18,11 +18,14 @@ from .assembly import Assembly, TooLarge
 from .base import OnPreparing, Request, Throttles
 from .bodies import read_into
 from .connections import Connections
+from .cuts import was_cut_to_a_usual_context
 from .delivery import Broken, Delivery
 from .errors import wait_hint, with_retry_header
 from .extras import check_extras, extra_headers
 
 _CONNECT_S = 30.0
+_OLLAMA_PORT = 11434
+_CUT = "Ollama cut the prompt to fit its context. Use the ollama route, and raise its context."
 CHARACTERS_PER_TOKEN = 4
 
 
@@ -172,11 +175,18 @@ class ApiRoute(ABC):
         if self.context and len(request.all_text) > self.context * CHARACTERS_PER_TOKEN:
             return Reply(failure=Cause.PROMPT_TOO_LONG)
         cuts, headers, body = self.slots.throttle.cuts, self.all_headers(), self.body(request)
-        reply = await post(
-            self._connections, self._url, headers, body, self.model.timeout_s, self.assembly()
-        )
+        assembly, timeout_s = self.assembly(), self.model.timeout_s
+        reply = await post(self._connections, self._url, headers, body, timeout_s, assembly)
         self.slots.learn(reply, cuts)
+        read = reply.usage.input_tokens
+        if read and self.was_cut(len(request.all_text), read, assembly):
+            return replace(reply, failure=Cause.PROMPT_TOO_LONG, error=_CUT, message=_CUT)
         return reply
+
+    def was_cut(self, characters: int, tokens_read: int, assembly: Assembly) -> bool:
+        """Ollama speaks other providers' protocols too, and there it cuts without a word."""
+        is_ollama = assembly.is_ollama or self._url.port == _OLLAMA_PORT
+        return is_ollama and was_cut_to_a_usual_context(characters, tokens_read)
 
 
 def given(**values: Any) -> dict[str, Any]:

@@ -7,17 +7,15 @@ from typing import Any, ClassVar
 import httpx
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ...domain.content.models import Model
-from ...domain.events.attempts import Cause, Reply, Usage
+from ...domain.events.attempts import Cause, Usage
 from .assembly import Assembly, Tokens, figures, with_cache
 from .base import Request
+from .cuts import was_cut
 from .http import ApiRoute, endpoint, given
 
 DEFAULT_CONTEXT = 16_384
-_NEAR_TOKENS = 16
-_MOST_CHARACTERS_PER_TOKEN = 5.5
 
 
 class OllamaRoute(ApiRoute):
@@ -55,20 +53,9 @@ class OllamaRoute(ApiRoute):
     def assembly(self) -> Assembly:
         return OllamaAssembly()
 
-    async def send(self, request: Request) -> Reply:
-        reply = await super().send(request)
-        read, context = reply.usage.input_tokens, self.context
-        if read and context and _was_cut(len(request.all_text), read, context):
-            return replace(reply, failure=Cause.PROMPT_TOO_LONG)
-        return reply
-
-
-def _was_cut(characters: int, tokens_read: int, context: int) -> bool:
-    """A server that ignores `truncate` cuts the prompt to its whole context, or to half of it."""
-    is_half = abs(tokens_read - context / 2) <= _NEAR_TOKENS
-    return tokens_read >= context or (
-        is_half and characters > tokens_read * _MOST_CHARACTERS_PER_TOKEN
-    )
+    def was_cut(self, characters: int, tokens_read: int, assembly: Assembly) -> bool:
+        """An older server may ignore `truncate`."""
+        return self.context is not None and was_cut(characters, tokens_read, self.context)
 
 
 class _Message(Struct):

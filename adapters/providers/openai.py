@@ -165,6 +165,7 @@ class ChatAssembly(Assembly):
     def read(self, document: dict[str, Any]) -> None:
         parsed = msgspec.convert(document, _Document)
         self.identify(parsed.id)
+        self.is_ollama |= document.get("system_fingerprint") == "fp_ollama"
         routing = figures(parsed.openrouter_metadata, _Routing) or _Routing()
         selected = (each.provider for each in routing.endpoints.available if each.selected)
         self.host = parsed.provider or next(selected, None) or self.host

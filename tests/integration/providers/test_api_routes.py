@@ -237,6 +237,25 @@ def test_a_prompt_that_an_older_ollama_cut_in_half_fails(send):
     )
 
 
+@pytest.mark.parametrize(
+    ("server", "characters", "tokens", "failure"),
+    [
+        ("fp_ollama", 20_000, 4_096, Cause.PROMPT_TOO_LONG),
+        ("fp_ollama", 20_000, 2_050, Cause.PROMPT_TOO_LONG),
+        ("fp_ollama", 8_000, 2_050, None),
+        ("fp_ollama", 20_000, 5_000, None),
+        ("fp_44709d6fcb", 20_000, 4_096, None),
+    ],
+)
+def test_a_prompt_that_ollama_cut_behind_chat_completions_fails(
+    send, server, characters, tokens, failure
+):
+    choice = {"message": {"content": "Hm"}, "finish_reason": "stop"}
+    body = {"system_fingerprint": server, "choices": [choice], "usage": {"prompt_tokens": tokens}}
+    response = Response([json.dumps(body).encode()])
+    assert send(response, "x" * characters, route="compatible").failure is failure
+
+
 def test_an_effort_that_a_route_lacks_is_refused(send):
     with pytest.raises(Refused, match="no effort minimal"):
         send(stream("x"), route="anthropic", effort="minimal")
