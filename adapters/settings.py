@@ -209,6 +209,8 @@ def _model(key: str, value: object) -> Model:
             )
     if (model.price_in is None) != (model.price_out is None):
         raise Refused(f"[{where}] has only one of price_in and price_out. Give both.")
+    if model.price_request and model.price_in is None and not KINDS[model.route].is_paid:
+        raise Refused(f"[{where}] has price_request alone. Add price_in and price_out, even if 0.")
     if model.key_env and not VARIABLE.fullmatch(model.key_env):
         raise Refused(f"[{where}] key_env must name an environment variable, not hold the key.")
     try:

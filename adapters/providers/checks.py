@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...domain.content.models import Model
 from ...domain.content.phrasing import dollars, listed, one_line
-from .hosts import Host, fee_in, pinned_among, private_among, rates_in
+from .hosts import Host, pinned_among, private_among, rates_in
 from .listings import Facts
 from .registry import variables_for
 
@@ -100,8 +100,6 @@ def cautions(key: str, model: Model, priced: Model, facts: Facts, room: int) -> 
                 f"[models.{key}] may be served by a host that ignores its {name}. "
                 f"To prevent that, set host to {_names(takers)}."
             )
-    if fee := max((fee_in(host.pricing) for host in hosts), default=0):
-        yield f"[models.{key}] also costs {dollars(fee)} a request, which no budget reserves."
 
 
 def _is_free(model: Model) -> bool:

@@ -103,15 +103,11 @@ def rates_in(pricing: object) -> list[Rate]:
                 cached=_first(tier.input_cache_read, base.input_cache_read, given) * 1e6,
                 # A figure below the input's price is for storage, and comes on top of it.
                 cache_write=(written if written >= given else given + written) * 1e6,
+                request=base.request or 0,
                 above=int(max(0, min(10**10, tier.min_prompt_tokens or 0))),
             )
         )
     return rates
-
-
-def fee_in(pricing: object) -> float:
-    """Dollars for each request, whatever its length."""
-    return (figures(pricing, _Pricing) or _Pricing()).request or 0
 
 
 def _first(*prices: float | None) -> float:

@@ -90,6 +90,9 @@ class OpenRouterRoute(ChatRoute):
             provider |= {"only": [model.host], "allow_fallbacks": False}
         if model.private:
             provider |= {"data_collection": "deny", "zdr": True}
+        elif not model.host and ":free" not in model.model:
+            # Nobody chose the host, so it must not train on prompts. Free ones often do, openly.
+            provider["data_collection"] = "deny"
         return {
             # Or hosts with a small context lose the middle of the prompt.
             "plugins": [{"id": "context-compression", "enabled": False}],

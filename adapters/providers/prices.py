@@ -17,7 +17,7 @@ from .list_prices import list_rates
 from .listings import Listings
 from .openrouter import OpenRouterRoute
 from .rates import Rate, with_rates
-from .registry import kind_of
+from .registry import kind_of, needs_price
 
 
 class UnusableSeats(Refused):
@@ -40,10 +40,12 @@ class Prices:
         self._listed: dict[tuple[str, str], list[Rate]] = {}
 
     async def priced(self, key: str, model: Model) -> Model:
-        """On a paid route an unknown price is not zero, so it is refused."""
-        if not kind_of(model).is_paid:
+        """Where a bill can come, an unknown price is not zero, so it is refused."""
+        if not needs_price(model):
             return model
-        if route := self._openrouter(key, model):
+        if not kind_of(model).is_paid:
+            rates, why = [], "it is sent a key that can be billed"
+        elif route := self._openrouter(key, model):
             rates, why = await self._at_its_hosts(route)
         else:
             rates = await self._at_its_maker(model)
@@ -54,7 +56,7 @@ class Prices:
             return model
         raise Refused(
             f"[models.{key}] needs a price, as {why}. "
-            "Add price_in and price_out, in USD for a million tokens."
+            "Add price_in and price_out, in USD for a million tokens, or 0 if it is free."
         )
 
     async def fetch(self, models: Mapping[str, Model]) -> None:

@@ -15,6 +15,7 @@ class Rate(Struct, frozen=True, kw_only=True):
     output: float
     cached: float
     cache_write: float
+    request: float = 0  # dollars for each request, whatever its length
     above: int = 0  # it holds only for prompts of more tokens than this
 
 
@@ -39,5 +40,7 @@ def _at_dearest(model: Model, rates: Sequence[Rate]) -> Model:
         # The provider's surcharge for writing to its cache falls on the operator's price too.
         surcharge = max((rate.cache_write / rate.input for rate in rates if rate.input), default=1)
         found |= {"price_cached": model.price_in, "price_cache_write": model.price_in * surcharge}
+    if fee := max(rate.request for rate in rates):
+        found["price_request"] = fee
     missing = {name: price for name, price in found.items() if getattr(model, name) is None}
     return replace(model, **{name: round(price, 9) for name, price in missing.items()})

@@ -1,5 +1,6 @@
 """The one place where routes are registered, with their keys, which come from the environment."""
 
+import ipaddress
 import os
 from collections.abc import Iterable
 
@@ -20,6 +21,7 @@ from .tools.route import ToolRoute
 
 _OLLAMA_CLOUD = ("OLLAMA_API_KEY",)
 _TOOL_LOGINS = ("CLAUDE_CODE_OAUTH_TOKEN",)  # passed to a tool, which may print it
+_THIS_MACHINE = ("localhost", "host.docker.internal")
 
 
 class Kind(Struct, frozen=True, kw_only=True):
@@ -67,8 +69,52 @@ class MissingKey(Refused):
 
 
 def variables_for(model: Model) -> tuple[str, ...]:
-    usual = _OLLAMA_CLOUD if is_ollama_cloud(model) else kind_of(model).keys
-    return (model.key_env,) if model.key_env else usual
+    if model.key_env:
+        return (model.key_env,)
+    if is_ollama_cloud(model):
+        return _OLLAMA_CLOUD
+    return () if _must_name_its_key(model) else kind_of(model).keys
+
+
+def refuse_unnamed_key(model: Model) -> None:
+    if _must_name_its_key(model):
+        raise Refused(
+            f"its base_url is not the provider's own https address, so {kind_of(model).keys[0]} "
+            "is not sent there. Add key_env, with the variable that holds the key for that address."
+        )
+
+
+def _must_name_its_key(model: Model) -> bool:
+    """A provider's usual key goes only to that provider, or to a server on this machine."""
+    if model.key_env or not (model.base_url and kind_of(model).keys) or _is_on_this_machine(model):
+        return False
+    return is_redirected(model) or _address(model.base_url).scheme != "https"
+
+
+def needs_price(model: Model) -> bool:
+    """Whether someone can bill for it. A server that is sent no key cannot tell whom to bill."""
+    if model.is_tool:
+        return model.key_env not in (None, *_TOOL_LOGINS)
+    if model.route == "compatible":
+        return bool(model.key_env or model.headers_env) and not _is_on_this_machine(model)
+    return kind_of(model).is_paid
+
+
+def _is_on_this_machine(model: Model) -> bool:
+    host = _address(model.base_url).host
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host in _THIS_MACHINE
+    return address.is_loopback or address.is_unspecified
+
+
+def _address(base_url: str | None) -> httpx.URL:
+    """Empty if it is malformed, which building the route reports."""
+    try:
+        return httpx.URL((base_url or "").strip())
+    except httpx.InvalidURL:
+        return httpx.URL()
 
 
 def key_for(model: Model) -> str | None:
@@ -115,7 +161,5 @@ def is_redirected(model: Model) -> bool:
     kind = kind_of(model)
     if not (kind.is_paid and model.base_url and issubclass(kind.built_by, ApiRoute)):
         return False
-    own, given = (
-        httpx.URL(url.strip()).host for url in (kind.built_by.base_url or "", model.base_url)
-    )
+    own, given = _address(kind.built_by.base_url).host, _address(model.base_url).host
     return not f".{given}".endswith(f".{own}")  # a region has a name under the provider's own

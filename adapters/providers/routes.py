@@ -9,7 +9,7 @@ from .connections import Connections
 from .http import ApiRoute
 from .local.route import DEFAULT_CONTEXT, LocalRoute, LocalRuntime
 from .prices import Prices
-from .registry import MissingKey, key_for, kind_of
+from .registry import MissingKey, key_for, kind_of, refuse_unnamed_key
 from .tools.route import ToolRoute
 
 
@@ -52,4 +52,6 @@ class Routes:
             return route(model, self._local, self._home)
         if issubclass(route, ToolRoute):
             return route(model, self._throttles, self._home)
-        return route(model, key, self._connections, self._throttles)
+        built = route(model, key, self._connections, self._throttles)
+        refuse_unnamed_key(model)  # only now, since a malformed address has its own message
+        return built

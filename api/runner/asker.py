@@ -106,8 +106,12 @@ class Asker(Struct, frozen=True, kw_only=True):
             ):
                 return []
             terms = self.budget.terms(transaction, latest.budget)
-            if not (short := self.budget.short(transaction, asked.reserved, terms)):
-                found.append(logged := replace(asked, terms=terms) if asked.reserved else asked)
+            needed = self.budget.to_reserve(transaction, ask.question.model, asked.reserved, terms)
+            if not (short := self.budget.short(transaction, needed, terms)):
+                # An unmetered route may yet report a cost, which the run's budget must count.
+                is_counted = needed or terms.budgets
+                logged = replace(asked, reserved=needed, terms=terms) if is_counted else asked
+                found.append(logged)
                 return [(logged, draft)]
             if not short.is_final(abandoned) or (latest.unpriced and not has_settled):
                 found.append(short)

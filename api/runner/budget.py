@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ...domain.content.phrasing import DAY, SECOND, usd
 from ...domain.content.validation import Refused
-from ...domain.engine.money import Charge, Ledger, budget_day
+from ...domain.engine.money import RESEATINGS, Charge, Ledger, budget_day
 from ...domain.events.base import Entry, RunBudget, Terms
 from ...domain.events.debate import Paused
 from ...domain.formats.registry import is_debate
@@ -85,6 +85,12 @@ class Budget:
         today, is_sure = now() // DAY, (transaction.now() + 60 * SECOND) // DAY == now() // DAY
         return Terms(budgets=budgets, day_limit=self.day_limit, day=None if is_sure else today)
 
+    def to_reserve(self, transaction: Transaction, model: str, ceiling: int, terms: Terms) -> int:
+        """`ceiling` goes by the model's prices, which its bills may have shown to be too low."""
+        if terms.day_limit is None and not terms.budgets:
+            return ceiling
+        return max(ceiling, self._with_pending(transaction, terms).overrun_of(model))
+
     def short(
         self, transaction: Transaction, needed: int, terms: Terms, *, is_settled: bool = False
     ) -> Short | None:
@@ -138,7 +144,7 @@ class Budget:
             midnight = datetime.fromtimestamp(now() // DAY * DAY / SECOND - 1e-3, UTC)
             self._ledger = Ledger()
             self._from = self._position = min(since, position_at(log, midnight))
-        self._ledger.add(log.entries(self._position, size, SPENDING))
+        self._ledger.add(log.entries(self._position, size, (*SPENDING, *RESEATINGS)))
         self._position = size
         return self._ledger
 

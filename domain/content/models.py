@@ -57,6 +57,7 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     price_out: _Price | None = None
     price_cached: _Price | None = None  # of input that is read from a cache
     price_cache_write: _Price | None = None
+    price_request: _Price | None = None  # dollars for each request
     api: Literal["chat", "responses"] | None = None  # which of OpenAI's protocols
     schema: bool = False  # hold its answers to a schema, as small models need
     command: _Words | None = None  # a command-line route's program
@@ -77,6 +78,18 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
         return self.route == "openrouter"
 
     @property
+    def always_searches(self) -> bool:
+        """Whether OpenRouter searches the web for it unasked, and bills that."""
+        return self.route == "openrouter" and bool(
+            re.search(r"\Aperplexity/|:online\b", self.model)
+        )
+
+    @property
+    def fee(self) -> int:
+        """Billionths of a dollar for each request."""
+        return round((self.price_request or 0) * 10**9)
+
+    @property
     def lab_key(self) -> str:
         """The same for two spellings of one lab."""
         return self.lab.strip().casefold()
@@ -94,13 +107,15 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
         """The most that so many tokens can be billed at. Nothing, if it is unmetered."""
         dearest = max(self.price_in or 0, self.price_cached or 0, self.price_cache_write or 0)
         exact = (input_tokens * dearest + output_tokens * (self.price_out or 0)) * 1000
-        return int(exact) + (exact > int(exact))
+        return int(exact) + (exact > int(exact)) + self.fee
 
     def cost(self, input_tokens: int, output_tokens: int) -> int | None:
         """Billionths of a dollar at the operator's prices, or None without them."""
         if self.price_in is None or self.price_out is None:
             return None
-        return round((input_tokens * self.price_in + output_tokens * self.price_out) * 1000)
+        return (
+            round((input_tokens * self.price_in + output_tokens * self.price_out) * 1000) + self.fee
+        )
 
     def cost_of(self, usage: Counts) -> int | None:
         """Like `cost`, with cached input at its own prices. A missing count is taken as none."""
@@ -116,7 +131,8 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
             (written, self.price_cache_write),
             (made, self.price_out),
         )
-        return round(sum(n * (self.price_in if each is None else each) for n, each in parts) * 1000)
+        exact = sum(n * (self.price_in if each is None else each) for n, each in parts) * 1000
+        return round(exact) + self.fee
 
     def for_prompt(self, most_tokens: int) -> "Model":
         """With the prices that hold for any prompt of up to so many tokens."""

@@ -33,6 +33,7 @@ def _bytes_of(model: Model, prompt: str, sampling: Sampling) -> int:
 
 
 def _ceiling(model: Model, prompt_bytes: int, room: int, searches: bool) -> int:
+    searches = searches or model.always_searches
     tokens = prompt_bytes + _ADDED_TOKENS + searches * _SEARCH_TOKENS
     return model.for_prompt(tokens).most_cost(tokens, room) + searches * _SEARCH_FEE
 
@@ -44,7 +45,8 @@ def prices_of(model: Model, prompt: str, sampling: Sampling) -> Prices | None:
         return None
     of_caches = model.price_cached, model.price_cache_write
     cached, written = (None if each is None else round(each * 1e9) for each in of_caches)
-    return Prices(round(model.price_in * 1e9), round(model.price_out * 1e9), cached, written)
+    given, made = round(model.price_in * 1e9), round(model.price_out * 1e9)
+    return Prices(given, made, cached, written, model.fee)
 
 
 def priced(reply: Reply, model: Model, reserved: int) -> Reply:
@@ -82,7 +84,7 @@ def forecast_cost(
     if model.price_in is None:
         return CostRange()
     room = temperature_and_max_tokens(debate, call.question, model)[1]
-    searches = debate.format.policy(debate, call.question).searches
+    searches = debate.format.policy(debate, call.question).searches or model.always_searches
     ceiling = _ceiling(model, call.prompt_characters, room, searches)
     if past:
         ordered, spread = sorted(past), 1 if len(past) >= _ENOUGH_HISTORY else 2

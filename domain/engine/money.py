@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from ..content.phrasing import DAY
 from ..events.attempts import Asked, AttemptEnded, CostSettled
 from ..events.base import Entry, Question, RunBudget, Terms
-from ..events.debate import Paused, PauseReason, Shortfall
-from ..events.site import ModelChecked
+from ..events.debate import Paused, PauseReason, RouteChanged, Shortfall
+from ..events.site import ModelChecked, ModelSeated
 
 _Key = tuple[str, Question | None, int]  # a stream and an attempt, or a trial's position
+RESEATINGS = (ModelSeated, RouteChanged)  # after these, a model's past costs say nothing
 
 
 class Charge(Struct, frozen=True, kw_only=True):
@@ -107,10 +108,16 @@ class Ledger:
     def __init__(self) -> None:
         self._tracker = ChargeTracker()
         self._spent: Counter[int | str] = Counter()  # by day, and by budget
+        self._overruns: dict[str, int] = {}
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            for sign, charge in zip((-1, 1), self._tracker.charges_for(entry), strict=True):
+            held, made = self._tracker.charges_for(entry)
+            if held and made and made.amount > held.amount:
+                self._overruns[made.model] = max(made.amount, self.overrun_of(made.model))
+            elif isinstance(entry.event, RESEATINGS):
+                self._overruns.pop(entry.event.model, None)
+            for sign, charge in ((-1, held), (1, made)):
                 if charge:
                     self._spent.update(
                         dict.fromkeys((charge.day, *charge.budgets), sign * charge.amount)
@@ -119,8 +126,13 @@ class Ledger:
     def with_pending(self, entries: Iterable[Entry]) -> "Ledger":
         trial = Ledger()
         trial._tracker, trial._spent = self._tracker.trial(), self._spent.copy()
+        trial._overruns = self._overruns.copy()
         trial.add(entries)
         return trial
+
+    def overrun_of(self, model: str) -> int:
+        """Its dearest cost that passed a reservation, and so showed its prices to be too low."""
+        return self._overruns.get(model, 0)
 
     def spent_on(self, day: int) -> int:
         return self._spent[day]

@@ -160,12 +160,13 @@ class Reply(Struct, frozen=True, kw_only=True):
 
 
 class Prices(Value, frozen=True):
-    """For a million tokens."""
+    """For a million tokens, and a fee for each request."""
 
     input: int
     output: int
     cached: int | None = None
     cache_write: int | None = None
+    request: int = 0
 
 
 class Asked(Event, frozen=True, tag="ask.made.v1"):

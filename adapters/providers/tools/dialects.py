@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ....domain.events.attempts import Cause, Usage
 from ....domain.rules.reader import as_list, as_object
 from ..anthropic import STOP_REASONS
-from ..assembly import Assembly, Tokens, figures
+from ..assembly import Assembly, Dollars, Tokens, billionths, figures
 from ..errors import ProviderError
 
 PROMPT_FILE = "{prompt_file}"
@@ -100,6 +101,11 @@ def _usage(reported: object) -> Usage:
     )
 
 
+def _with_cost(usage: Usage, document: Mapping[str, Any]) -> Usage:
+    dollars: Any = Dollars
+    return replace(usage, cost=billionths(figures(document.get("total_cost_usd"), dollars)))
+
+
 class Output(Assembly):
     """What one run of a tool printed."""
 
@@ -120,15 +126,20 @@ _CLAUDE_NOTICES = {
     "model_refusal_no_fallback": _REFUSED,
     "model_fallback": _SWITCHED,
 }
+# On a subscription Claude names a cost too, which nobody pays.
+_CLAUDE_BILLED_LOGINS = ("ANTHROPIC_API_KEY", "apiKeyHelper", "/login managed key")
 
 
 class _Claude(Output):
     finishes: ClassVar[Mapping[str, Cause | None]] = {**STOP_REASONS, "success": None}
+    _is_billed = False
 
     def read(self, document: dict[str, Any]) -> None:
         kind = document.get("type")
+        self._is_billed |= document.get("apiKeySource") in _CLAUDE_BILLED_LOGINS
         if kind == "result":
-            self.usage = _usage(document.get("usage"))
+            usage = _usage(document.get("usage"))
+            self.usage = _with_cost(usage, document) if self._is_billed else usage
         if self._is_disowned:
             return
         if kind == "system":
@@ -184,7 +195,7 @@ class _Grok(Output):
 
     def read(self, document: dict[str, Any]) -> None:
         if "usage" in document:  # an error may have it too
-            self.usage = _usage(document["usage"])
+            self.usage = _with_cost(_usage(document["usage"]), document)
         if "stopReason" in document:
             self.finish = _text(document["stopReason"])
             self.add(text=_text(document.get("text")), reasoning=_text(document.get("thought")))

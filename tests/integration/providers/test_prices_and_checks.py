@@ -209,8 +209,15 @@ def test_what_may_go_wrong_is_said_once_and_the_run_goes_on(site, provider):
     provider.pages["/key"] = key(0.01, is_free_tier=True)
     serve(provider, "a", host("one", 2, 8, pricing={"request": "0.005"}))
     said = site.configure(a={"price_in": 2, "price_out": 1}).cli(*RUN).stderr
-    for words in ("never bought", "$0.0100 left", "2 in and 8 out", "$0.0050 a request"):
+    for words in ("never bought", "$0.0100 left", "2 in and 8 out"):
         assert " ".join(said.split()).count(words) == 1
+
+
+@pytest.mark.parametrize("own", [{}, {"price_in": 1, "price_out": 1}])
+def test_the_dearest_hosts_fee_for_a_request_is_part_of_the_price(provider, own):
+    cheap, dear = (host(fee, 1, 1, pricing={"request": fee}) for fee in ("0.001", "0.005"))
+    serve(provider, "a", cheap, dear)
+    assert priced(provider, **own).most_cost(10, 10) == 5_020_000
 
 
 def test_a_batch_fetches_each_listing_once_and_all_together(site, provider):

@@ -383,3 +383,22 @@ def test_an_address_that_a_tool_repeats_is_still_screened_and_can_be_redacted(si
         "redact", "--phrase-file", site.file("p", "zebra@mail.nowhere"), "--reason", "r", "--yes"
     )
     assert b"zebra" not in site.all_bytes()
+
+
+CLAUDE_BILL = (
+    "say(type='system', subtype='init', apiKeySource={!r})\n"
+    f"say(type='result', subtype='success', result='Hi', total_cost_usd=0.25, {USAGE})"
+)
+
+
+@pytest.mark.parametrize(
+    ("route", "code", "cost"),
+    [
+        ("claude-cli", CLAUDE_BILL.format("/login managed key"), 250_000_000),
+        ("claude-cli", CLAUDE_BILL.format("none"), None),
+        ("grok-cli", f"say(text='Hi', stopReason='end_turn', total_cost_usd=1, {USAGE})", 10**9),
+    ],
+)
+def test_a_tool_that_is_logged_in_with_an_api_key_reports_its_cost(ask, tool, route, code, cost):
+    reply = ask(**tool.seat(route, code))
+    assert (reply.text, reply.usage.cost) == ("Hi", cost)
