@@ -1,7 +1,6 @@
 """Voices an episode, fetches voices, makes a video, and keeps episodes voiced for the worker."""
 
 import difflib
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from ....adapters.formats.panel.transcripts.voices import folded
 from ....domain.content.abridged import Abridged
 from ....domain.content.failures import naming
 from ....domain.content.texts import ERASED, TextId
@@ -183,19 +183,19 @@ def _voices(home: Home, episode: Episode, language: str) -> list["Voice"]:
     listed = [voices.voice_named(each, home.path) for each in settings.panel.voices]
     fitting = [each for each in listed or voices.downloaded(home.path) if each.speaks(language)]
     pool = voices.with_pitches(fitting or listed) or voices.espeak_voices(language)
-    names = {key: _folded(log.words(each.name)) for key, each in speakers.items()}
-    roster = {key.casefold(): _folded(model.name) for key, model in settings.models.items()}
+    names = {key: folded(log.words(each.name)) for key, each in speakers.items()}
+    roster = {key.casefold(): folded(model.name) for key, model in settings.models.items()}
     # A key means whoever held it then.
     roster |= {key.casefold(): name for key, name in names.items() if key in episode.seats}
     _refuse_unknown(home, settings.panel.voice_of, {*roster, *roster.values(), *names.values()})
     chosen = {
-        roster.get(_folded(who), _folded(who)): voices.voice_named(typed, home.path)
+        roster.get(folded(who), folded(who)): voices.voice_named(typed, home.path)
         for who, typed in settings.panel.voice_of.items()
     }
     events = (entry.event for entry in log.entries(of=[Voiced]))
     pairs = [pair for each in events if isinstance(each, Voiced) for pair in each.voices.items()]
     words = {text: log.words(text) for text in dict(pairs)}
-    earlier = [(_folded(words[text]), label) for text, label in pairs if words[text] != ERASED]
+    earlier = [(folded(words[text]), label) for text, label in pairs if words[text] != ERASED]
     cast = voices.cast_voices(list(names.values()), pool, chosen, earlier)
     for voice in cast:
         if voice.file and not _is_whole(voice.file):
@@ -205,22 +205,18 @@ def _voices(home: Home, episode: Episode, language: str) -> list["Voice"]:
     return cast
 
 
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
-
-
 def _refuse_unknown(home: Home, chosen: Iterable[str], known: set[str]) -> None:
     """Or its speaker would get another voice, and nobody would be told."""
-    if not (others := [who for who in chosen if _folded(who) not in known]):
+    if not (others := [who for who in chosen if folded(who) not in known]):
         return
     for event in (entry.event for entry in home.log.entries(of=[PanelStarted, CastChosen])):
         cast = event.recording if isinstance(event, PanelStarted) else event
         if isinstance(cast, Recording | CastChosen):
-            known |= {_folded(home.log.words(each.name)) for each in cast.speakers.values()}
+            known |= {folded(home.log.words(each.name)) for each in cast.speakers.values()}
         if isinstance(cast, CastChosen):
-            known |= set(map(_folded, cast.speakers))
-    if who := next((each for each in others if _folded(each) not in known), None):
-        near = difflib.get_close_matches(_folded(who)[:100], known, n=1)
+            known |= set(map(folded, cast.speakers))
+    if who := next((each for each in others if folded(each) not in known), None):
+        near = difflib.get_close_matches(folded(who)[:100], known, n=1)
         raise Refused(
             f"[panel] voice_of: {who!r} is not on the roster, and speaks in no episode. "
             + (f"Did you mean {near[0]!r}?" if near else "Correct it, or take it out.")

@@ -1,5 +1,6 @@
 """Logs recordings that were made elsewhere: all of a file's, or none."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from ....adapters.formats.panel.transcripts import Hints, LeftOut, parse_day, read_transcripts
 from ....adapters.imports.columns import excerpt
 from ....domain.content.abridged import Abridged
+from ....domain.content.texts import ERASED
 from ....domain.content.validation import Refused, checked_name
 from ....domain.events.base import Entry
 from ....domain.formats.panel.events import PanelStarted, Recording, Speaker, TurnImported
@@ -17,6 +19,7 @@ from ....domain.formats.panel.inputs import PanelTopic, Transcript, Voice
 from ....domain.formats.panel.procedure import PUBLISH, numbers_in
 from ....domain.formats.panel.state import Episode
 from ....domain.formats.registry import fold
+from ....log.store import Log
 from ...home import Drafts, Home
 from ...operations.running.starting import Starter, take_transitions
 from ...runner.progress import Notice, Run, Watch, run_of
@@ -78,6 +81,7 @@ def import_episodes(
     with home.signing() as log, log.transaction() as transaction:
         if catalogue:
             _check_catalogue(transcripts, transaction.every(PUBLISH.spans))
+        _check_new(transcripts, log, drafts)
         starter = Starter(transaction, drafts, "panel", by)
         logged = (_log(starter, each, catalogue, show, drafts, by) for each in transcripts)
         runs = [run_of(take_transitions(transaction, episode, drafts)) for episode in logged]
@@ -105,6 +109,8 @@ def preview_import(
     transcripts, left_out = _read(home, Path(file), hints, question, number, date)
     if catalogue:
         _check_catalogue(transcripts, [*home.log.entries(of=PUBLISH.spans)] if home.has_log else [])
+    if home.has_log:
+        _check_new(transcripts, home.log, home.drafts())
     episodes = [
         EpisodePreview(
             title=each.title,
@@ -168,6 +174,28 @@ def _check_catalogue(transcripts: Sequence[Transcript], earlier: Sequence[Entry]
         if each.number in taken[each.series]:
             raise Refused(f"The {each.series} series has a number {each.number} already.")
         taken[each.series].add(each.number)
+
+
+def _check_new(transcripts: Sequence[Transcript], log: Log, drafts: Drafts) -> None:
+    """An erased turn matches any, or a second import would bring its words back."""
+    by_length = defaultdict[int, list[list[str]]](list)
+    for each in transcripts:
+        by_length[len(each.turns)].append([drafts.remove_keys(turn.text) for turn in each.turns])
+    for start in log.entries(of=[PanelStarted]):
+        recording = start.event.recording if isinstance(start.event, PanelStarted) else None
+        if not (recording and (given := by_length.get(recording.turns))):
+            continue
+        entries = log.stream(start.stream)
+        said = [log.words(e.event.speech) for e in entries if isinstance(e.event, TurnImported)]
+        is_given = set(said) != {ERASED} and any(
+            all(old in (new, ERASED) for old, new in zip(said, turns, strict=True))
+            for turns in given
+        )
+        if is_given and not fold(entries).hidden:
+            raise Refused(
+                f"That recording is here already, as {start.stream}. To replace it, hide "
+                f"{start.stream} first. Nothing was imported."
+            )
 
 
 def _log(

@@ -99,6 +99,17 @@ def test_a_back_catalogue_keeps_its_dates_and_numbers(site):
     assert site.audits_pass()
 
 
+def test_a_recording_is_imported_once_until_it_is_hidden(site):
+    again = "panel", "import", site.file("talk.json", json.dumps(EPISODE))
+    site.cli(*again)
+    assert "already, as panel-1" in site.refusal(*again, "--dry-run")
+    phrase = site.file("phrase.txt", "it frees you")
+    site.cli("redact", "--phrase-file", phrase, "--reason", "r", "--yes")
+    assert "already, as panel-1" in site.refusal(*again)
+    site.cli("hide", "panel-1", "--reason", "r")
+    assert site.json(*again)["id"] == "panel-2"
+
+
 def test_an_import_is_displayed_as_an_episode_is(site):
     turns = [{"speaker": "Al", "text": "Al: I *do*.\n\nTruly."}, {"speaker": "Bo", "text": "No."}]
     site.cli("panel", "import", site.file("talk.json", json.dumps({"turns": turns})))
@@ -138,11 +149,11 @@ def test_a_dry_run_shows_the_speakers_the_turns_and_what_is_left_out(site):
 def test_a_dry_run_refuses_a_number_that_the_catalogue_has(site):
     file = site.file("old.json", json.dumps(EPISODE | {"number": 7, "date": "2025-01-07"}))
     site.cli("panel", "import", file, "--catalogue", "--dry-run")
+    site.cli("panel", "import", file, "--dry-run")
     site.cli("panel", "import", file, "--catalogue")
     logged = site.entries()
 
     assert "number 7 already" in site.refusal("panel", "import", file, "--catalogue", "--dry-run")
-    site.cli("panel", "import", file, "--dry-run")
     assert site.entries() == logged
 
 

@@ -186,14 +186,14 @@ ADDED = {
         for note in (
             "[The recording stops for five minutes.]",
             "*(Laughter)*",
-            "(They look at the map.)",
+            "(Tom laughs.)",
             "_A short break followed._",
             "*[Tom leaves]*",
             "> **Editor's note:** not checked.",
             "Editor's note: not checked.",
             "## Editor's note\n\nNot checked.\n\nAt all.",
             "## Round 2\n\nThe chair changed the subject.",
-            "**The costs**",
+            "**Part two**",
             "**Note:** the recording was paused here.",
             "Maria has joined.",
             "<!-- cut here -->",
@@ -342,6 +342,26 @@ def test_what_a_publisher_adds_is_not_speech(read, number, added):
     turns, left_out = read(after_turn(number, added, PLAIN))
     assert turns == TALK
     assert added in left_out
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "*Waste not, want not.*",
+        "_Silence is golden._",
+        "(That would break the budget.)",
+        "(I laughed.)",
+        "(They look at the map.)",
+        "**Move it now**",
+    ],
+)
+def test_closing_words_that_may_be_a_speakers_are_never_dropped_unasked(read, aside):
+    talk, lines = after_turn(2, aside, after_turn(4, aside, PLAIN)), frozenset({5, 11})
+    with pytest.raises(Refused, match=r"line 5: .* --keep 5,11 .* --leave-out 5,11"):
+        read(talk)
+    kept = [text for _, text in read(talk, keep=lines)[0]]
+    assert kept[1::2] == [f"{text}\n\n{aside}" for _, text in TALK[1::2]]
+    assert read(talk, leave_out=lines)[0] == TALK
 
 
 def test_a_speakers_own_note_and_time_stay(read):

@@ -1,6 +1,7 @@
 """The wording by which a line shows that a tool or an editor wrote it, and nobody said it."""
 
 import re
+from collections.abc import Collection
 
 from .times import DATE, STAMP
 
@@ -102,6 +103,19 @@ OF_THE_RECORDING = re.compile(
     r"|joined|joins|resum\w+)\b",
     re.IGNORECASE,
 )
+_BESIDE_A_SOUND = re.compile(
+    r"an?|the|and|for|from|in|of|is|was|here|then|some|short|brief|long|loud|general|audience"
+    r"|follow\w*|ends?|ended|stops?|stopped|begins?|plays?|minutes?|seconds?|\d+",
+    re.IGNORECASE,
+)
+_THE_RECORDING = re.compile(r"\b(?:the|this) (?:recording|transcript)\b", re.IGNORECASE)
+
+
+def is_direction(text: str, speakers: Collection[str]) -> bool:
+    """Such as "Tom laughs" or "A short break followed", but not "Silence is golden"."""
+    words = (word for word in re.findall(r"[^\W_]+", text) if word.casefold() not in speakers)
+    own = [word for word in words if not _BESIDE_A_SOUND.fullmatch(word)]
+    return bool(_THE_RECORDING.search(text) or (own and all(map(OF_THE_RECORDING.fullmatch, own))))
 
 
 def bare(line: str) -> str:

@@ -20,9 +20,8 @@ _HEADING = re.compile(r"(#{1,6})\s")
 _SECTION = re.compile(r"(?:round|part|segment|session) \w{1,9}(?:[:.] .{0,80}| - .{0,80})?", re.I)
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,80}(?<![.!?])\1:?")
 _IN_BRACKETS = re.compile(r"[*_> ]{0,4}(?:\\?\[[^\[\]]++\]|<!--.*-->|\u266a.*)[*_.]{0,3}")
-_SET_OFF = re.compile(
-    r"[*_]{0,2}\([^()]++\)[*_.]{0,3}|\*[^*]++\*|_[^_]++_|([-=*~\u2013\u2014]{2,9}+|\u2014) .* \1"
-)
+_ASIDE = re.compile(r"[*_]{0,2}\([^()]++\)[*_.]{0,3}|\*[^*]++\*|_[^_]++_")
+_SET_OFF = re.compile(rf"{_ASIDE.pattern}|([-=*~\u2013\u2014]{{2,9}}+|\u2014) .* \1")
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]our?)\b")
 _LEADING_STAMP = re.compile(rf"\s*+{BRACKETED}\s++(?=\S)")
 _ANY_LEADING_STAMP = re.compile(rf"\s*+(?=.?\d+:\d\d:\d\d){STAMP}\s++(?=\S)")
@@ -35,6 +34,7 @@ _FOOTNOTE = re.compile(r"\[\^[^\]]{1,20}\]:")
 _UNNAMED = re.compile(r"(?:^|\s)>>")
 _NO_LEVEL = 7  # of a heading that is only bold, or only a line of its own
 _LONGEST_NOTE = 600
+_MOST_NAMED = 200
 
 
 class Turn(Struct):
@@ -49,6 +49,8 @@ class Speeches:
     def __init__(self, source: Source, labels: Sequence[Label], title: str) -> None:
         self._source, self._title, self._first = source, title, labels[0]
         self._keys = {each.key for each in labels}
+        self._names = {word for key in self._keys for word in re.findall(r"[^\W_]+", key)}
+        self._doubtful: list[Line] = []  # as likely said as added
         self._page = 0
         self._own_level = _NO_LEVEL + 1  # the highest heading that is known to be in a speech
         self._has_own_rules = False
@@ -72,6 +74,18 @@ class Speeches:
                 self._drop_sections(turn, is_last=turn is self.turns[-1])
             self._drop_notes(turn)
             self._drop_trailing_headings(turn)
+        if self._doubtful:
+            raise self._refusal_of_doubtful()
+
+    def _refusal_of_doubtful(self) -> Refused:
+        """Of all at once, since a transcript may have an aside after every turn."""
+        lines = sorted(self._doubtful, key=lambda line: line.number)
+        numbers = ",".join(map(str, dict.fromkeys(line.number for line in lines[:_MOST_NAMED])))
+        return Refused(
+            f"{self._source.where(lines[0])}: {lines[0].text.strip()[:60]!r} may be speech or a "
+            f"note. Give --keep {numbers} for what the speaker above said, or --leave-out "
+            f"{numbers} for what nobody did."
+        )
 
     def text(self, turn: Turn) -> str:
         if self._source.is_captions:  # its lines are broken to fit a screen
@@ -201,6 +215,9 @@ class Speeches:
                     f"turns, or notes. Give --leave-out {said[-1].number} if it is turns, or "
                     "--leave-out with the range of its lines."
                 )
+            is_named = is_section or notes.END_MATTER.fullmatch(words) or notes.is_editorial(words)
+            if is_bold and not (is_named or notes.is_direction(words, self._names)):
+                self._doubtful.append(said[-1])
             self._section_level = max(self._section_level, _level(styled))
             found.append((said.pop(), "a heading between turns"))
         self._drop(turn, found[::-1])
@@ -306,10 +323,18 @@ class Speeches:
             elif _is_note(text, blocks[at - 1][-1].text, is_trailing=is_trailing) or (
                 is_trailing and _is_about(turn.label.voice.name, text)
             ):
+                if self._may_be_said(text):
+                    self._doubtful += block
                 found += [(line, "a note between turns") for line in reversed(block)]
             elif not RULE.fullmatch(text):
                 is_trailing = False
         self._drop(turn, found[::-1])
+
+    def _may_be_said(self, text: str) -> bool:
+        """Speakers use italics and parentheses too, so the form alone does not make a note."""
+        if not _ASIDE.fullmatch(text) or _IN_BRACKETS.fullmatch(text) or notes.is_editorial(text):
+            return False
+        return bool(_PERSONAL.search(text)) or not notes.is_direction(text, self._names)
 
     def _blocks(self, turn: Turn) -> list[list[Line]]:
         """Its paragraphs. A line that is plainly a note is one, even with no blank line by it."""
