@@ -16,6 +16,7 @@ from ..engine.seats import identity_in, model_if_kept, temperature_and_max_token
 from ..events.attempts import Answered, Receipt
 from ..events.base import Entry, Seat
 from ..events.debate import RouteChanged
+from ..events.embargoes import EmbargoEnded
 from ..rules.identity import is_served_as, may_be_one, without_effort
 from .influence import Intervention, InterventionKind, acts_in, has_result, has_verdict
 
@@ -68,6 +69,9 @@ def _at_start(
         yield Intervention(InterventionKind.REPEAT, at, summary)
     elif started.repeats:
         yield repeat_of(started.repeats, at)
+    for entry in entries:
+        if isinstance(entry.event, EmbargoEnded) and entry.event.repeats:
+            yield repeat_of(entry.event.repeats, at)
     if started.is_imported:
         summary = "It was made elsewhere and imported, so all of it is taken on trust."
         yield Intervention(InterventionKind.IMPORTED, at, summary, has_result(debate))

@@ -19,6 +19,7 @@ from ..events.attempts import Asked
 from ..events.base import ANY_STREAM, DEBATE, SITE_STREAMS, Entry, Seat, TextRole, kind_of
 from ..events.debate import DebateStarted
 from ..events.documents import DocumentAdded
+from ..events.embargoes import EmbargoEnded, EmbargoSet
 from ..events.site import (
     BatchExtended,
     BatchPlanned,
@@ -41,7 +42,15 @@ from ..rules.editions import EDITION_IN_FORMAT, Edition
 from .replay import OpenText, RuleViolation, TextUnavailable, check_identity, require
 
 _TEXT_ID = re.compile(r'"([0-9a-f]{64})"')
-SPANNING = (SiteEvent, DebatesPlanned, PlanRegistered, DebateStarted, DocumentAdded)
+SPANNING = (
+    SiteEvent,
+    DebatesPlanned,
+    PlanRegistered,
+    DebateStarted,
+    DocumentAdded,
+    EmbargoSet,
+    EmbargoEnded,
+)
 _OPENED_KINDS = {kind.joins for kind in codec.types.values() if kind.opens_stream}
 
 
@@ -53,6 +62,8 @@ class SiteRules:
         self.shared: set[TextId] = set()  # texts that any debate may name
         self.unlogged_repeats: dict[str, str] = {}  # edition 1 did not name the earlier debate
         self._repeats = Repeats(self._words)
+        self._unnamed_repeats: dict[str, str] = {}  # a fault, unless an embargo follows
+        self._embargoed_repeats: dict[str, str] = {}  # the embargo's end must name each
         self._draws: dict[str, Draws] = defaultdict(Draws)
         self._ever_seated: set[Seat] = set()
         self._formats: dict[int, int] = {}  # each log format, by the position that began it
@@ -107,11 +118,17 @@ class SiteRules:
             case DebateStarted():
                 require(entry.version == 1, "the debate had started already")
                 self._start(event, self.edition_at(entry.position))
+            case EmbargoSet() if stream in self._unnamed_repeats:
+                self._embargoed_repeats[stream] = self._unnamed_repeats.pop(stream)
+            case EmbargoEnded() if earlier := self._embargoed_repeats.pop(stream, None):
+                require(event.repeats, f"it does not say that it repeats {earlier}")
             case _:
                 pass
 
     def finish(self) -> None:
         require(not self._planned, "a batch lacks some of the debates that it planned")
+        for debate, earlier in self._unnamed_repeats.items():
+            raise RuleViolation(f"{debate} does not say that it repeats {earlier}")
 
     def edition_at(self, position: int) -> Edition:
         """The one in force for what is logged outside debates, and for a debate that starts."""
@@ -200,8 +217,8 @@ class SiteRules:
         earlier = self._repeats.repeated_by(started, self._words(started.title))
         self._repeats.add(started)
         if earlier and not started.repeats:
-            require(not edition.fits_profile, f"it does not say that it repeats {earlier}")
-            self.unlogged_repeats[started.debate_id] = earlier
+            unnamed = self._unnamed_repeats if edition.fits_profile else self.unlogged_repeats
+            unnamed[started.debate_id] = earlier
 
     def _words(self, text: TextId) -> str:
         with suppress(TextUnavailable):
@@ -274,7 +291,7 @@ def _stream_of(entry: Entry) -> str:
         return event.debate_id
     if isinstance(event, DocumentAdded):
         return event.document_id
-    if isinstance(event, BatchExtended | PlanRegistered):
+    if isinstance(event, BatchExtended | PlanRegistered | EmbargoSet | EmbargoEnded):
         return entry.stream
     return event.batch_id if isinstance(event, BatchPlanned) else event.joins
 

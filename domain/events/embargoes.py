@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..content.phrasing import readable_time, sentence, timestamp
-from .base import ActorText, Entry, Event, Narrator, ReasonText
+from .base import ActorText, Entry, Event, Label, Narrator, ReasonText
 
 
 class EmbargoSet(Event, frozen=True, tag="debate.embargo-set.v1"):
@@ -18,8 +18,10 @@ class EmbargoSet(Event, frozen=True, tag="debate.embargo-set.v1"):
         return f"It was put under embargo until {end}."
 
 
-class EmbargoEnded(Event, frozen=True):
+class EmbargoEnded(Event, frozen=True, kw_only=True):
     changes_visibility = True
+
+    repeats: Label | None = None  # in the start, it would have given the title away
 
 
 class EmbargoExpired(EmbargoEnded, frozen=True, tag="debate.embargo-expired.v1"):

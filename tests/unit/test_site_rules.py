@@ -112,7 +112,12 @@ def test_a_plan_an_extension_and_a_method_for_one_run_are_admitted():
         (lambda log: log.with_a_batch().extend().again(batch="batch-1"), "not as its batch"),
         (lambda log: log.with_a_batch().extend().rules.finish(), "lacks some of the debates"),
         (
-            lambda log: log.with_a_batch().extend().start(number=2, batch="batch-1", extension=1),
+            lambda log: (
+                log.with_a_batch()
+                .extend()
+                .start(number=2, batch="batch-1", extension=1)
+                .rules.finish()
+            ),
             "does not say that it repeats solutions-1",
         ),
         (lambda log: log.try_method(first_debate=2), "does not apply from the next debate"),

@@ -208,9 +208,7 @@ def _log(
         country=debate.issue.country or None,
         imported=imported,
     )
-    name = starter.start(started, draft)
-    if embargo:
-        transaction.append(name, embargo)
+    name = starter.start(started, draft, embargo)
     for event, own in events_of(debate, imported.ring, by, drafts.new):
         transaction.append(name, event, own)
     transaction.append(name, Finished())

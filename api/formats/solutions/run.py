@@ -140,10 +140,7 @@ def _start(starter: Starter, plan: SolutionsPlan, runner: Runner) -> str:
         designer=next((key for key in plan.authors if key.casefold() == designer), None),
         from_stranger=plan.from_stranger,
     )
-    debate_id = starter.start(started, draft)
-    if plan.embargo:
-        starter.transaction.append(debate_id, plan.embargo)
-    return debate_id
+    return starter.start(started, draft, plan.embargo)
 
 
 def _rows(issues: Issue | Issues, tell: Watch) -> list[IssueRow]:

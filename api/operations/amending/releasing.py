@@ -15,7 +15,7 @@ from ...home import Drafts, Home
 from ...runner.progress import Notice, Run, Watch, run_of
 from ..running.starting import take_transitions
 from .correcting import attributed
-from .embargoes import EMBARGO_EVENTS
+from .embargoes import EMBARGO_EVENTS, unnamed_repeats
 
 
 def release(
@@ -27,7 +27,8 @@ def release(
     """
     name, drafts = load(home.log, debate_id).debate.id, home.drafts()
     with home.signing() as log, log.transaction() as transaction:
-        debate = _release(transaction, name, drafts, reason, by)
+        repeats = unnamed_repeats(transaction, {name})
+        debate = _release(transaction, name, repeats.get(name), drafts, reason, by)
     if watch and (positions := screened_places(TextProvenance(log.stream(name)))):
         where = ", ".join(map(str, positions))
         watch(Notice(f"What the privacy screen matched stays withheld, at position {where}."))
@@ -44,14 +45,21 @@ def release_batch(home: Home, batch: str, reason: str, *, by: str = "operator") 
         embargoed = embargoes_in(transaction.every(EMBARGO_EVENTS))
         if not (names := [each for each in found.debates if each in embargoed]):
             raise Refused(f"No debate of {found.id} is under embargo.")
-        return [run_of(_release(transaction, name, drafts, reason, by)) for name in names]
+        repeats = unnamed_repeats(transaction, set(names))
+        return [
+            run_of(_release(transaction, name, repeats.get(name), drafts, reason, by))
+            for name in names
+        ]
 
 
-def _release(transaction: Transaction, name: str, drafts: Drafts, reason: str, by: str) -> Debate:
+def _release(
+    transaction: Transaction, name: str, repeats: str | None, drafts: Drafts, reason: str, by: str
+) -> Debate:
     debate, draft = fold(transaction.stream(name)), drafts.new()
     why = attributed(draft, reason, by)
     if debate.embargo:
-        return fold([transaction.append(name, EmbargoReleased(**why), draft)], debate)
+        ended = EmbargoReleased(**why, repeats=repeats)
+        return fold([transaction.append(name, ended, draft)], debate)
     if debate.status is not Status.HELD:
         raise Refused(
             f"{name} is {debate.status}. Only a held episode is released, or one under embargo."

@@ -28,6 +28,7 @@ from ....domain.engine.repeats import Repeats
 from ....domain.engine.seats import allows_strangers, describe, refuse_strangers
 from ....domain.events.base import METHODS, ROSTER, Seat
 from ....domain.events.debate import DebateStarted
+from ....domain.events.embargoes import EmbargoSet, embargoes_in
 from ....domain.events.site import (
     BATCH,
     BatchExtended,
@@ -233,12 +234,24 @@ class Starter:
             "by": draft.add(self._by),
         }
 
-    def start(self, started: DebateStarted, draft: Draft) -> str:
+    def start(self, started: DebateStarted, draft: Draft, embargo: EmbargoSet | None = None) -> str:
         """Logs it, and returns its id."""
         title = draft.beside(self.transaction.words)(started.title)
-        started = replace(started, repeats=self._repeats.repeated_by(started, title))
+        # To name the earlier debate is to tell the title, so an embargo's end does that.
+        earlier = None if embargo else self._repeats.repeated_by(started, title)
+        is_operators = self.origin == "operator" and not started.from_stranger
+        if earlier and is_operators and embargoes_in(self.transaction.stream(earlier)):
+            raise Refused(
+                f"{earlier} asks the same question of the same models, and is under embargo. "
+                "This debate's page would say so, and give that question away. "
+                f"Release {earlier} first, or add --embargo."
+            )
+        started = replace(started, repeats=earlier)
         self._repeats.add(started)
-        return self.transaction.append(started.debate_id, started, draft).stream
+        self.transaction.append(started.debate_id, started, draft)
+        if embargo:
+            self.transaction.append(started.debate_id, embargo)
+        return started.debate_id
 
     @cached_property
     def _has_system_prompt(self) -> bool:

@@ -10,9 +10,10 @@ from freezegun import freeze_time
 
 from onrecord import api
 from onrecord.api.operations.amending.embargoes import expiring_embargoes
-from onrecord.domain.events.embargoes import EmbargoExpired, EmbargoSet
+from onrecord.domain.events.embargoes import EmbargoEnded, EmbargoExpired, EmbargoSet
 from support.answers import solution
 from support.forgery import failures
+from support.influence import resigned, with_event
 from support.site import attempts, position_of
 from support.web import live
 
@@ -71,6 +72,37 @@ def test_a_launch_leads_the_front_page_and_the_feed(site, provider):
         assert "".join(dict.fromkeys(found)) == order, file
     assert f"<published>{launch.date()}" in (site.public / "feed.xml").read_text()
     assert "Nobody reads" not in site.cli("solutions", "scoreboard").stdout
+
+
+def repeats_in(record):
+    return [each["summary"] for each in record["interventions"] if each["kind"] == "repeat"]
+
+
+@pytest.mark.parametrize("ender", [("release", "solutions-2", *WHY), ("publish", "elsewhere")])
+def test_a_repeat_is_named_only_when_its_embargo_ends(site, provider, ender, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    site.debate(title="Wombats block the road")
+    assert repeats_in(run(site, provider, tomorrow().isoformat())) == []
+    assert not any(getattr(entry.event, "repeats", None) for entry in site.entries())
+    assert site.audits_pass()
+    with freeze_time(tomorrow() + timedelta(hours=1), tick=True):
+        site.cli(*ender)
+        assert repeats_in(site.record("solutions-2")) == [
+            "It asks the question of solutions-1 again, of the same models."
+        ]
+        assert site.audits_pass("--strict")
+        resigned(site, lambda e: isinstance(e.event, EmbargoEnded) and with_event(e, repeats=None))
+        failed = failures(site.json("verify", code=1))
+        assert "repeats solutions-1" in failed["procedure"]["problem"]
+
+
+def test_a_public_repeat_of_it_waits_for_its_release(site, provider):
+    run(site, provider)
+    again, size = ("solutions", "run", "--title", "Wombats block the road"), len(site.entries())
+    assert "Release solutions-1 first" in site.refusal(*again)
+    assert len(site.entries()) == size
+    site.cli("release", "solutions-1", *WHY)
+    assert repeats_in(site.debate(title=again[-1]))
 
 
 def test_a_clones_private_view_has_no_result(site, provider, tmp_path):
