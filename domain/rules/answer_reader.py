@@ -1,4 +1,4 @@
-"""Today's reader: chooses the answer among a text's objects, and notes every liberty taken."""
+"""Today's answer reader: picks one JSON object as the answer, and records each tolerance."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -31,7 +31,7 @@ class AnswerReader(Reader):
         if vote and len({*self._votes(own, vote), *self._loose_votes(chosen, reasoning, vote)}) > 1:
             raise CannotRead(Flaw.RIVAL_VOTES)
         chosen.slips.update(self._tolerances)
-        self._tolerances = chosen.slips  # its keys add to these as they are looked up
+        self._tolerances = chosen.slips  # shared, since looking up a key can add one
         if own[1:]:
             self._tolerances.add(Tolerance.SEVERAL_OBJECTS)
         drafts = (Aside("draft", each.start, each.end) for each in own if each is not chosen)
@@ -41,9 +41,9 @@ class AnswerReader(Reader):
         return value
 
     def _without_echoes(self, every: Sequence[Candidate]) -> list[Candidate]:
-        """A debater can write a ballot into a speech, for the judge to repeat.
+        """Drops objects copied from the prompt, since a debater can plant a ballot in a speech.
 
-        An object of nulls and empty lists claims nothing, and a prompt offers it for declining.
+        An object of only nulls and empty lists is kept: prompts offer it as the way to decline.
         """
         written = {
             (each.start, each.end): self._written(each, value)
@@ -57,16 +57,17 @@ class AnswerReader(Reader):
         return [each for each in every if (each.start, each.end) not in echoes]
 
     def _written(self, found: Candidate, value: Members) -> str:
-        """Without any wrapping key, or a wrapped copy would pass for the model's own."""
+        """The object's text without any wrapping key, so that wrapping cannot disguise an echo."""
         text = self.answer[found.start : found.end]
         return text[text.index("{", 1) :].rstrip("} \t\r\n") if _wrapped(value) else text
 
     def _choose(
         self, own: Sequence[Candidate], keys: Collection[str], fits: Callable[[JsonObject], bool]
     ) -> tuple[Candidate, JsonObject]:
-        """A broken object that mentions one of `keys` was meant as an answer too.
+        """The last object that `fits`.
 
-        If it comes last, the answer is unreadable: to fall back on a draft would be a guess.
+        If a broken object with one of `keys` follows it, the answer is unreadable. That one was
+        meant as the answer, and to fall back on an earlier draft would be a guess.
         """
         for each in reversed(own):
             if isinstance(value := each.value, Flaw):
@@ -88,7 +89,7 @@ class AnswerReader(Reader):
         return _labels((_wrapped(value) or value).get(key) for value in values)
 
     def _loose_votes(self, chosen: Candidate, reasoning: Sequence[Aside], key: str) -> list[str]:
-        """Those of an object that is broken, nested or in other quotes are rivals too."""
+        """Votes in broken, nested or oddly quoted objects, which can also contradict the answer."""
         quote, label = r"""\\?["'\u201c\u201d]""", rf"[^\\\"'\u201d]{{1,{_LABEL_CHARACTERS}}}+"
         name = rf"(?:{quote}{re.escape(key)}{quote}|[{{,]\s*+{re.escape(key)})"
         member = re.compile(rf"{name}\s*+:\s*+{quote}({label}){quote}", re.IGNORECASE)
@@ -97,6 +98,7 @@ class AnswerReader(Reader):
         return _labels(each for span in rest for each in member.findall(self.answer, *span))
 
     def _describe(self, chosen: Candidate, asides: list[Aside]) -> None:
+        """Records what stands around the chosen object: prose, fences and template tokens."""
         answer, spans = self.answer, sorted((each.start, each.end) for each in (*asides, chosen))
         for start, end in gaps(spans, len(answer)):
             between = answer[start:end]
@@ -169,5 +171,5 @@ def _bare(label: str) -> str:
 
 
 def _squeezed(text: str) -> str:
-    """Without what may differ in a copy: spacing, letter case, and a string's escapes."""
+    """For comparing copies: the text in lower case, with no spaces or backslashes."""
     return "".join(text.replace("\\n", "").replace("\\", "").split()).lower()

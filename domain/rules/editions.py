@@ -78,7 +78,7 @@ EDITIONS = {
 }
 
 LOG_FORMAT = 2
-# It judges what is logged outside debates, and each debate that starts meanwhile names it.
+# The edition in force applies to events outside debates, and to each debate that starts under it.
 EDITION_IN_FORMAT = {1: EDITIONS[1], LOG_FORMAT: CURRENT_EDITION}
 
 

@@ -1,4 +1,4 @@
-"""Which model a seat holds. Keys, names and labs are only what the operator typed."""
+"""A model's identity, from its id. Its key, name and lab are only what the operator typed."""
 
 import hashlib
 import re
@@ -61,13 +61,17 @@ def is_served_as(model: Model, served: str) -> bool:
 
 
 def may_be_one(first: str, second: str) -> bool:
-    """Providers date an id, reorder its words and name its quantisation. Two dates must agree."""
+    """Whether two ids may name one model.
+
+    Providers add dates, reorder words and add a quantisation. If both have a date, the dates must
+    agree.
+    """
     (*name, date), (*other_name, other_date) = _parts(first), _parts(second)
     return name == other_name and (date == other_date or not (date and other_date))
 
 
 def _folder(model: Model) -> str:
-    """Unlike a route's prefix, it tells models apart: many are saved as `model.gguf` or `final`."""
+    """A model file's folder, which counts because many files are named `model.gguf` or `final`."""
     path = model.model.strip().replace("\\", "/")
     if _GGUF.search(path) or (model.route == "local" and not _HUB_REPOSITORY.fullmatch(path)):
         # Without the user's name, or the public digest would confirm a guess at it.

@@ -15,7 +15,7 @@ from ..events.readings import Aside, CannotRead, Flaw, Tolerance
 from .reasoning import ReasoningFinder
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-# With an odd quote or a brace, it may be the rest of a field that has an unescaped quote in it.
+# A comment may hold no lone quote or brace, which would suggest the rest of a badly quoted field.
 _COMMENT = (
     r'(?://|\#)(?:[^"\n}]{1,500}+|"[^"\n]{0,500}+"){0,9}+\n|/\*(?:[^*]{1,500}+|\*(?!/)){0,9}+\*/'
 )
@@ -73,7 +73,10 @@ class Candidate(Struct, frozen=True):
 
 
 def objects_in(answer: str) -> tuple[list[Candidate], list[Aside]]:
-    """Also its reasoning. One pass from the left, so that a marker in a field stays in it."""
+    """The answer's objects, and its spans of reasoning.
+
+    Both are found in one pass from the left, so a reasoning marker inside a field is only text.
+    """
     finder = ReasoningFinder(answer, holds_objects=True)
     candidates, reasoning, at = list[Candidate](), list[Aside](), 0
     opening = _OPENING.search(answer)

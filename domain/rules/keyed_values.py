@@ -12,7 +12,7 @@ LABEL_KEY = "id"  # `"strongest": "B"` is short for `"strongest": {"id": "B"}`
 
 
 class KeyedValues:
-    """A path also matches a flat key, such as `strongest_why`."""
+    """Values by key path. The path `strongest.why` also matches the flat key `strongest_why`."""
 
     def __init__(self, placed: Iterable[tuple[Value, KeyPath]], asked: Collection[KeyPath]) -> None:
         """Each value comes with the path that it was meant to have."""
@@ -26,7 +26,7 @@ class KeyedValues:
             self._inside[path[0]].append((value, path))
 
     def choices(self, path: KeyPath) -> list[str]:
-        """For a label or a number."""
+        """The values under a path that holds a label or a number."""
         found = self._under(path)
         if not found and path[1:] == (LABEL_KEY,):
             # The label may stand under a key of the model's own, such as `letter`.
@@ -51,7 +51,11 @@ class KeyedValues:
 
 
 class Drafts:
-    """`whole` are those that give the most of `chosen`. `rest` holds the other fragments."""
+    """The versions of its answer that a model wrote, since it may have written several.
+
+    `whole` are those with the most of the `chosen` keys. `rest` merges the others, and `every`
+    merges them all.
+    """
 
     def __init__(self, answer: str, asked: Collection[KeyPath], chosen: Sequence[KeyPath]) -> None:
         tops = {path[0] for path in asked}
@@ -72,7 +76,7 @@ def plain_path(path: Iterable[str]) -> KeyPath:
 
 
 def _placed(block: Block, tops: Collection[str]) -> Iterator[tuple[Value, KeyPath]]:
-    """Takes off one wrapping key, and the keys that a lost closing brace left open."""
+    """Each value with its path, less a wrapping key and any keys that a lost brace left open."""
     held = defaultdict[str, set[str]](set)
     for value in block.values:
         held[value.path[0]].update(key for key in value.path[1:2] if key in tops)

@@ -85,7 +85,7 @@ def blocks_in(answer: str) -> list[Block]:
 
 
 def _object(answer: str, at: int) -> tuple[Block, int]:
-    """From just inside its opening brace. Also gives where it ends."""
+    """Reads an object from just after its opening brace, and returns where it ends."""
     values: list[Value] = []
     opened: list[tuple[str, KeyPath]] = [("{", ())]
     pending: KeyPath | None = None  # the key whose value comes next

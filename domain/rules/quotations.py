@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(r"""[.!?]["']?(?= [^a-z])""")
 
 
 def plain(text: str) -> str:
-    """Without what may differ in a true quotation: white space, and the style of its marks."""
+    """With spaces and quotation marks made uniform, since a true quotation may vary in those."""
     return " ".join(text.translate(_MARKS).split())
 
 
@@ -32,7 +32,7 @@ class Source:
             return False
         before = r"(?<!\w)(?<!\w[-'])(?<!\d[.,])(?!(?<=[-\u2212])\d)" if sought[0].isalnum() else ""
         after = r"(?![-']?\w)(?![.,]\d)" if sought[-1].isalnum() else ""
-        # The words come first, since only then does `re` never compare a character twice.
+        # `re` searches in linear time only if the pattern begins with the literal words.
         pattern = f"{re.escape(sought)}{after}(?<={before}.{{{len(sought)}}})"
         return bool(re.search(pattern, self._text, re.DOTALL))
 
@@ -42,7 +42,7 @@ def is_in(quotation: str, source: str) -> bool:
 
 
 def names(speaker: str, source: str) -> bool:
-    """By the name's last word. A title may follow the name, after a comma."""
+    """Whether the source has the speaker's last name. A title after a comma is ignored."""
     name = re.findall(r"[^\W\d_]{2,}", re.split("[,(]", speaker)[0])
     return bool(name) and name[-1].casefold() in re.findall(r"[^\W\d_]+", source.casefold())
 

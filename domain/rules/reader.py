@@ -77,7 +77,7 @@ class Reader(ABC):
         raise CannotRead(Flaw.EMPTY_FIELD)
 
     def reuse(self, stored: Stored, screen: Screen) -> None:
-        """For a second reading: unchanged words stay the same text, so a reply to them stands."""
+        """For a second reading. Unchanged words keep their id, so replies to them stay valid."""
         self._reused = stored, screen
 
     def keep(

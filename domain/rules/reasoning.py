@@ -48,7 +48,7 @@ class Reasoning(Struct, frozen=True):
 
 
 class ReasoningFinder:
-    """Goes through one answer from the left. Its caller passes over the answer's JSON objects."""
+    """Scans one answer from the left. Its caller skips the answer's JSON objects."""
 
     def __init__(self, answer: str, *, holds_objects: bool) -> None:
         self._answer = answer
@@ -57,12 +57,13 @@ class ReasoningFinder:
         self._closings: dict[re.Pattern[str], tuple[int, int] | None] = {}
 
     def count_landmark(self) -> None:
+        """Counts one object or marker, and refuses an answer that has too many."""
         self._landmarks += 1
         if self._landmarks > MOST_LANDMARKS:
             raise CannotRead(Flaw.TOO_MANY_OBJECTS)
 
     def first(self, at: int, stop: int) -> Reasoning | None:
-        """The first whose marker stands between the two. A lone closing reaches back to 0."""
+        """The first reasoning with a marker in that range. With no opening, it starts at 0."""
         while marker := next_marker(self._answer, at, stop):
             self.count_landmark()
             at = marker.end
@@ -125,7 +126,7 @@ class ReasoningFinder:
         return closed.end() if is_example else None
 
     def _closing_after(self, at: int, closing: re.Pattern[str]) -> tuple[int, int] | None:
-        """Remembered, so that many openings cost one search."""
+        """The span of the next closing marker. It is cached, so many openings cost one search."""
         known = self._closings.get(closing, (-1, -1))
         while known and (known[0] < at or self._is_word_or_quoted(*known)):
             self.count_landmark()
@@ -140,6 +141,7 @@ class ReasoningFinder:
         return is_code or self._is_quoted(start, end) or (is_spaced and self._is_a_word(start, end))
 
     def _is_a_word(self, start: int, end: int) -> bool:
+        """Whether the sentence uses the marker as a word, as in "the <think> tag"."""
         before, after = self._around(start, end)
         return bool((_RUNS_ON if _MID_SENTENCE.search(before) else _NAMED_AFTER).match(after))
 
@@ -152,6 +154,7 @@ class ReasoningFinder:
         return self._answer[max(0, start - _NEARBY) : start], self._answer[end : end + _NEARBY]
 
     def _is_enclosed(self, at: int) -> bool:
+        """Whether that place is inside code or a quotation."""
         for edges in self._enclosures:
             index = bisect_right(edges, at)
             if index % 2 and at > edges[index - 1]:
@@ -181,7 +184,7 @@ def reasoning_in_prose(answer: str) -> list[Reasoning]:
 
 
 def split_prose(answer: str) -> tuple[list[str], list[Aside]]:
-    """The stretches that were said, and all else. Raises `CannotRead` if that is in doubt."""
+    """The parts that are speech, and the rest. Raises `CannotRead` if the split is unclear."""
     reasoning = reasoning_in_prose(answer)
     if not all(each.is_certain for each in reasoning):
         raise CannotRead(Flaw.UNCLEAR_REASONING)

@@ -23,7 +23,7 @@ _STEMS = (
     "思考",
 )
 _ANY_STEM = "|".join(_STEMS)
-# A speaker may give a plan or a rationale for all to read.
+# These may or may not mark reasoning, since a speaker may mean a plan to be read.
 _DOUBTFUL = "plan(?:ning)?|draft|rationale|internal|working[_-]?out"
 _BAR = r"[|\uff5c]"
 _JOINT = r"[_:|\u2581 -]"
@@ -57,7 +57,7 @@ class _Pair(Struct, frozen=True):
     opening: str
     closing: str
     closes_alone: bool = True  # a chat template may have written the opening
-    opens_alone: bool = True  # or the opening is ordinary words until its closing comes
+    opens_alone: bool = True  # if not, the opening counts only where its closing follows
     is_certain: bool = True
 
 
@@ -114,11 +114,11 @@ _MARKER = re.compile(
     ),
     re.MULTILINE,
 )
-# Each marker but those that open an answer begins with one of these, and few texts have any.
+# A quick test that saves most searches: a marker past the answer's start begins with one of these.
 _SIGNS = ("<", "[", "\u25c1", "\u3010", "```", "assistantfinal")
 _NAMES_REASONING = re.compile(rf"(?<![a-z])(?:{_ANY_STEM}|draft|example)(?![a-z])", re.I)
 _NEW_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# Any other may be a heading, a stage direction or a blank: [COST ANALYSIS], <pause for thought>.
+# Tags that are always markers. Others may be prose, such as [COST ANALYSIS] or <pause for thought>.
 _NEVER_WORDS = re.compile(
     rf"[<\u25c1]\S++(?:\s?{_RIGHT}|\s++\w++=.*)?|[\[\u3010]++/.*"
     r"|[\[\u3010]++(?:(?i:think)|THINKING|THOUGHTS?|REASONING|SCRATCHPAD|BEGIN .*|思考)\W++",
@@ -139,7 +139,7 @@ TRAILING_TOKENS = re.compile(rf"(?<!\w[ ])(?:(?:{_TOKEN}|</{_WRAPPER}>)\s*+){{1,
 class Marker(Struct, frozen=True):
     start: int
     end: int
-    closing: re.Pattern[str] | None  # what ends the reasoning that it opens; None if it ends some
+    closing: re.Pattern[str] | None  # what closes it, or None if it is itself a closing marker
     needs_its_pair: bool
     is_certain: bool = True
 
