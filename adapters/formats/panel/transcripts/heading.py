@@ -75,7 +75,7 @@ class Heading:
             raise Refused(f"{self._source.where(self._facts[fact][0])}: {error}") from None
 
     def question_and_title(self, first_turn: int) -> tuple[str, str]:
-        """Leaves out all else that stands above the first turn."""
+        """Finds those two, and leaves out the other lines above the first turn."""
         others = self._other_lines(first_turn)
         question = self.text("question") or next((t for _, t in others if t.endswith("?")), "")
         title = "" if question else self.text("title") or next((t for _, t in others), "")
@@ -99,7 +99,7 @@ class Heading:
             if what := notes.by_a_tool(line.styled):
                 self._source.leave_out([line], what)
             elif self._source.is_captions and not is_named:
-                raise self._nobody(line)
+                raise self._no_speaker(line)
             elif (
                 is_listed
                 or names_a_list
@@ -112,14 +112,14 @@ class Heading:
             ):
                 self._source.leave_out([line], "above the first turn")
             elif len(found) == _MOST_LINES or not is_short:
-                raise self._nobody(line)
+                raise self._no_speaker(line)
             else:
                 checked(self._source.where(line), line.text, 2 * _MOST_CHARACTERS)
                 found.append((line, words))
             is_listed |= names_a_list
         return found
 
-    def _nobody(self, line: Line) -> Refused:
+    def _no_speaker(self, line: Line) -> Refused:
         checked(self._source.where(line), line.text[:_MOST_CHARACTERS], _MOST_CHARACTERS)
         return Refused(
             f"{self._source.where(line)}: nobody is named as saying this. Give it a label, "
@@ -145,7 +145,7 @@ class Heading:
         return end
 
     def _take_facts(self, shaped: Sequence[Label], start: int | None, hints: Hints) -> list[Label]:
-        """Returns what is left, from the first turn on."""
+        """Reads the facts on top, and returns the labels from the first turn on."""
         turns = Counter(each.key for each in shaped)
         sure = {folded(name) for name in (*hints.speakers, *hints.roster, hints.host or "")}
         listed = self._listed_people(shaped)
@@ -253,7 +253,7 @@ class Heading:
         )
         if first is None or first is near[0] or near[0].has_stamp:
             return False
-        # Only turns that make a talk without it show that it is none itself.
+        # It may still be a turn, unless some speaker below has more than one.
         if all(turns[each.key] == 1 for each in near if each.form == first.form):
             return False
         between = self._lines[near[0].index + 1 : first.index][: 4 * _MOST_LINES]

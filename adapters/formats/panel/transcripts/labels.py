@@ -108,7 +108,7 @@ def find_labels(source: Source) -> list[Label]:
 
 
 def _prepare(source: Source) -> None:
-    """Gives each speaker after chevrons a line, and drops the marks that chats put round names."""
+    """Starts a new line at each ">> Name:", and drops the invisible marks that chats add."""
     lines: list[Line] = []
     for line in source.lines:
         if _DIRECTION_MARKS.search(line.text) and is_dated(line.text):

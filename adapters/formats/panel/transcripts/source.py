@@ -1,4 +1,4 @@
-"""A transcript's lines, what the operator says of them, and an account of what is left out."""
+"""A transcript's lines, the operator's hints about them, and the report of what is left out."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -9,14 +9,14 @@ from .....domain.formats.panel.inputs import LINES
 
 
 class Hints(Struct, frozen=True):
-    """What the operator says of a file."""
+    """The operator's options for a file."""
 
     speakers: Sequence[str] = ()
     host: str | None = None
     roster: Sequence[str] = ()  # names that are surely speakers
     keep: frozenset[int] = frozenset()  # lines that are speech, whatever they look like
     leave_out: frozenset[int] = frozenset()
-    has_date: bool = False  # so the file's own need not be clear
+    has_date: bool = False  # the operator gave one, so the file's own is not read
 
 
 class LeftOut(Struct, frozen=True):

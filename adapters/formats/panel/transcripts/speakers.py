@@ -14,8 +14,8 @@ from .source import Hints, Source
 from .times import DATED
 from .voices import folded, is_like_a_name
 
-# Forms that a program writes for every turn, and forms so slight that any prose may have them.
-# Either kind counts only in a file whose turns all begin that way.
+# A label's form is the pattern that matched it. Programs write the first kind, and ordinary prose
+# easily matches the rest. So all of these count only in a file whose turns all begin that way.
 BY_PROGRAMS = ("message", "time", "time first", "time above", "time below", "angle")
 _OWN_FORMS = (*BY_PROGRAMS, "said", "dash", "name")
 _PROSE = re.compile(
@@ -37,7 +37,7 @@ _LEADS_TO_A_TIME = re.compile(r"\b(?:at|by|to|from|until|till|before|after|aroun
 
 
 def in_one_form(shaped: Sequence[Label], source: Source) -> tuple[list[Label], int | None]:
-    """The labels that can count in this file, and the line of the first turn if that is plain."""
+    """The labels in the form that this file uses, and the first turn's line if that settles it."""
     shaped = _without_end_matter([each for each in shaped if not _is_a_note(each, source)], source)
     common = [each for each in shaped if each.form not in _OWN_FORMS]
     rivals = [
@@ -47,12 +47,12 @@ def in_one_form(shaped: Sequence[Label], source: Source) -> tuple[list[Label], i
         if each.rest or not each.form.startswith("heading")
     ]
     forms = {form: _of_form(form, shaped) for form in _OWN_FORMS}
-    if _returns([each for each in common if _is_plausible(each) and not each.is_list_item]) > 3:
+    if _recurring([each for each in common if _is_plausible(each) and not each.is_list_item]) > 3:
         del forms["name"]  # these are speeches of one word, under labels of another form
     winners = [own for own in forms.values() if _outweighs(own, rivals)]
     if source.is_captions or not winners:
         return common, None
-    own = max(winners, key=lambda each: (each[0].form != "name", _returns(each), len(each)))
+    own = max(winners, key=lambda each: (each[0].form != "name", _recurring(each), len(each)))
     keys, start = {each.key for each in own}, own[0].index
     if own[0].form not in ("message", "said"):
         for each in common:
@@ -78,11 +78,12 @@ def _is_plausible(label: Label) -> bool:
 
 
 def _is_short(key: str) -> bool:
-    """As a name is, even one that is written in lower case."""
+    """Whether it is short enough to be a name, even in lower case."""
     return len(key.split()) <= 3 and not _OPENS_A_SENTENCE.match(key)
 
 
 def _of_form(form: str, shaped: Sequence[Label]) -> list[Label]:
+    """The labels of one form that could be speakers'."""
     own = [each for each in shaped if each.form == form and not each.is_list_item]
     if form == "message":
         return [replace(each, is_certain=True) for each in own]
@@ -123,12 +124,13 @@ def _of_form(form: str, shaped: Sequence[Label]) -> list[Label]:
     return [replace(each, is_certain=each.follows_blank or not is_spaced) for each in found]
 
 
-def _returns(labels: Sequence[Label]) -> int:
-    """How many of these are of a speaker who has more than one."""
+def _recurring(labels: Sequence[Label]) -> int:
+    """The number of labels whose speaker appears more than once."""
     return sum(count for count in Counter(each.key for each in labels).values() if count > 1)
 
 
 def _outweighs(own: Sequence[Label], rivals: Sequence[Label]) -> bool:
+    """Whether `own`, which share one form, are likelier than `rivals` to be the turns."""
     if len({each.key for each in own}) < 2:
         return False
     turns = Counter(each.key for each in rivals)
@@ -136,13 +138,13 @@ def _outweighs(own: Sequence[Label], rivals: Sequence[Label]) -> bool:
     if any(turns[each.key] > 1 for each in above):
         return False
     if above or own[0].form in ("name", "dash"):
-        return _returns(own) > _returns(rivals) and len(own) > len(rivals)
-    is_only_above = bool(rivals) and own[-1].index < rivals[0].index and not _returns(own)
-    return not is_only_above or (own[0].form in ("said", "message") and not _returns(rivals))
+        return _recurring(own) > _recurring(rivals) and len(own) > len(rivals)
+    is_only_above = bool(rivals) and own[-1].index < rivals[0].index and not _recurring(own)
+    return not is_only_above or (own[0].form in ("said", "message") and not _recurring(rivals))
 
 
 def _without_end_matter(labels: list[Label], source: Source) -> list[Label]:
-    """Under a heading such as "Credits", after all who spoke have finished, nothing is a label."""
+    """Drops the labels under a heading, such as "Credits", that follows the last turn."""
     marked = [e for e in labels if not e.is_bullet or labels[0].is_list_item]
     turns = Counter((each.key, each.form, each.has_chevrons) for each in marked)
     usual = [each for each in marked if turns[each.key, each.form, each.has_chevrons] > 1]
@@ -171,14 +173,18 @@ def _without_end_matter(labels: list[Label], source: Source) -> list[Label]:
 def speakers_labels(
     shaped: Sequence[Label], source: Source, hints: Hints, introduced: str
 ) -> list[Label]:
-    """`introduced` is the text above the first turn, which may name the panel."""
+    """The labels that begin turns. `introduced` is the text above them, which may name people."""
     named = {folded(name): name for name in (*hints.speakers, *filter(None, [hints.host]))}
     sure = {*named, *(each.key for each in shaped if each.voice.role == "host")}
     if hints.speakers:
         if silent := named.keys() - {each.key for each in shaped}:
             raise Refused(f"no label names {named[min(silent)]!r}. Check the spelling.")
         # A turn that the file itself marks would otherwise pass for the last speaker's words.
-        sure |= {each.key for each in shaped if each.form == "message" or _is_given(each, source)}
+        sure |= {
+            each.key
+            for each in shaped
+            if each.form == "message" or _is_named_by_format(each, source)
+        }
         chosen = [each for each in shaped if each.key in sure]
         return _outside_speeches(chosen, chosen[0], sure)
     sure |= {
@@ -192,15 +198,15 @@ def speakers_labels(
         return []
     everywhere = [each for each in possible if not each.is_bullet]
     possible = _outside_speeches(possible, first, sure)
-    if not _returns(possible) and _returns(everywhere) > 3 and first.key not in sure:
-        raise _unclear(first, source)  # a fact on top would make all the turns part of its speech
+    if not _recurring(possible) and _recurring(everywhere) > 3 and first.key not in sure:
+        raise _unclear(first, source)  # if it is no speaker, it would swallow every turn
     turns = Counter(each.key for each in possible)
     possible = [
         each
         for each in possible
         if each.key in sure or turns[each.key] > 1 or not _opens_a_list(each, first, source)
     ]
-    if marked := _marked(possible, first, source):
+    if marked := _marked_speakers(possible, first, source):
         sure, names = sure | marked, names | marked
         possible = [
             each
@@ -222,17 +228,17 @@ def _unclear(label: Label, source: Source) -> Refused:
 
 
 def _opens_a_list(label: Label, first: Label, source: Source) -> bool:
-    """Such as "Reasons:" above some bullets, where turns do not look like that."""
+    """Whether it heads a list, as "Reasons:" does, and looks unlike the file's turns."""
     below = "".join(line.text for line in source.lines[label.index + 1 : label.index + 3])
     is_unlike = not label.rest and (bool(first.rest) or label.form != first.form)
     return is_unlike and bool(_LIST_ITEM.match(below))
 
 
-def _is_given(label: Label, source: Source) -> bool:
+def _is_named_by_format(label: Label, source: Source) -> bool:
     return bool(source.lines[label.index].speaker)
 
 
-def _marked(labels: Sequence[Label], first: Label, source: Source) -> set[str]:
+def _marked_speakers(labels: Sequence[Label], first: Label, source: Source) -> set[str]:
     """The speakers, where a program has put a time, chevrons or a cue at each of their turns."""
     if source.is_captions:
         marked = [each for each in labels if source.lines[each.index].opens_cue]
@@ -251,11 +257,11 @@ def _marked(labels: Sequence[Label], first: Label, source: Source) -> set[str]:
 
 
 def _outside_speeches(labels: Sequence[Label], first: Label, sure: Collection[str]) -> list[Label]:
-    """Without list items, headings and remarks in brackets, where turns do not begin that way."""
+    """Drops list items, headings and bracketed remarks, unless the file's turns begin that way."""
     labels = [
         each
         for each in labels
-        if first.is_list_item or not each.is_list_item or _is_cue(each, first)
+        if first.is_list_item or not each.is_list_item or _has_caption_chevrons(each, first)
     ]
     usual = Counter(each.key for each in labels if each.form == first.form)
     turns, has_rounds = Counter(each.key for each in labels), max(usual.values(), default=0) > 1
@@ -277,7 +283,7 @@ def _outside_speeches(labels: Sequence[Label], first: Label, sure: Collection[st
     return found
 
 
-def _is_cue(label: Label, first: Label) -> bool:
+def _has_caption_chevrons(label: Label, first: Label) -> bool:
     """Captions may put chevrons before each speaker but the first."""
     return label.has_chevrons and label.voice.name.isupper() and first.voice.name.isupper()
 
@@ -289,6 +295,7 @@ def _are_spaced(labels: Sequence[Label]) -> bool:
 def _first_unclear(
     possible: Sequence[Label], first: Label, names: set[str], sure: set[str], opening: str
 ) -> Label | None:
+    """The first label that could be either a speaker's or part of a speech."""
     labels = [each for each in possible if each.key in names]
     turns = Counter(each.key for each in possible)
     has_rounds = any(turns[each.key] > 1 for each in labels if each.key != first.key)
