@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -28,6 +27,7 @@ from ...projections.records.decisions import narrate
 from ...projections.visibility.gate import Gate
 from ..file_errors import explained
 from ..home import Home
+from .debate_cache import DebateCache
 
 FAILED_JOB, _DISMISSED = "failed job", "dismissed"  # kinds of shared notes
 JOB_KEPT = DAY + 7_200 * SECOND  # a daily run is tried again within that
@@ -81,18 +81,17 @@ def failed_jobs(home: Home) -> dict[str, FailedJob]:
     }
 
 
-_known: WeakKeyDictionary[Log, dict[tuple[str, int], list[Failure]]] = WeakKeyDictionary()
+_BY_DEBATE = DebateCache(lambda log, debate_id: list(_failures(log, debate_id)))
 
 
 def open_failures(home: Home) -> list[Failure]:
     log = home.log
     recent = position_before(log, timestamp(now() - _FAILED_DEBATE_KEPT))
     entries = (*log.entries(recent, of=_FAILURES), *log.entries(of=[ReadingCorrected]))
-    values, known = home.read_models.now(), _known.get(log, {})
+    values = home.read_models.now()
     names = dict.fromkeys(each.stream for each in entries if each.position <= values.position)
-    keys = [(row.id, row.position) for row in rows_named(values, names)]
-    _known[log] = known = {k: known[k] if k in known else [*_failures(log, k[0])] for k in keys}
-    found = [failure for each in known.values() for failure in each]
+    by_debate = _BY_DEBATE.of(log, rows_named(values, names))
+    found = [failure for each in by_debate.values() for failure in each]
     dismissed = home.shared.notes(_DISMISSED, object) if found else ()
     return [each for each in found if each.id not in dismissed]
 

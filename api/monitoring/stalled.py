@@ -1,43 +1,40 @@
 """Debates that have a step due and are not taking it. Nothing here is anyone's text."""
 
-from weakref import WeakKeyDictionary
-
 from msgspec import Struct
 
 from ...domain.engine.debate import Debate
 from ...domain.events.base import Status
 from ...domain.events.debate import Paused
-from ...log.store import Log, is_claimed
+from ...log.store import is_claimed
 from ...projections.read_models.debates import rows_in
 from ...projections.read_models.history import load
 from ...projections.read_models.rows import Row
 from ...projections.read_models.shares import DUE
 from ..home import Home
+from .debate_cache import DebateCache
 
 
 class Stalled(Struct, frozen=True, kw_only=True):
     pause: Paused | None  # None if its process died, or a follow-up has not begun
     is_follow_up: bool  # the debate itself has ended
-    settled: int  # of its questions
+    settled: int  # how many of its steps have an answer
     debaters: list[str]  # those that it has not gone on without
-    budget: str | None  # the id of its run's
+    budget: str | None  # the id of its run's budget
 
 
-_known: WeakKeyDictionary[Log, dict[tuple[str, int], Stalled]] = WeakKeyDictionary()
+_STALLED = DebateCache(lambda log, debate_id: stalled_of(load(log, debate_id).debate))
 
 
 def stalled_debates(home: Home) -> list[tuple[Row, Stalled]]:
-    """Oldest first. Each is folded again only once it has changed, as thousands may be paused."""
-    log = home.log
-    known = _known.get(log, {})
-    found = [
-        (row, known.get((row.id, row.position)) or stalled_of(load(log, row.id).debate))
+    """Oldest first."""
+    rows = [
+        row
         for row in rows_in(home.read_models.now(), DUE)
         if row.status is Status.PAUSED
-        or (row.status is not Status.WAITING and not is_claimed(log, row.id))
+        or (row.status is not Status.WAITING and not is_claimed(home.log, row.id))
     ]
-    _known[log] = {(row.id, row.position): each for row, each in found}
-    return found
+    stalled = _STALLED.of(home.log, rows)
+    return [(row, stalled[row.id]) for row in rows]
 
 
 def stalled_of(debate: Debate) -> Stalled:

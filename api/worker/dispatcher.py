@@ -24,6 +24,7 @@ from ...projections.read_models.debates import rows_in
 from ...projections.read_models.history import History, load
 from ...projections.read_models.shares import DUE
 from ..home import Home
+from ..monitoring.debate_cache import DebateCache
 from ..operations.community.acting import acting
 from ..operations.running.resuming import resume_within
 from ..runner.progress import Run
@@ -32,10 +33,10 @@ from .intake import WORKER, Outcome, StartedDebate, take_issue, take_topic
 from .journal import Journal
 
 POLL_S = 1.0
-_REST = 300 * SECOND  # before a job that could not start is tried again
-_BREATH = 5 * SECOND  # the same, where the fault was not the job's
+_RETRY_AFTER = 300 * SECOND  # before a job that could not start is tried again
+_RETRY_SOON = 5 * SECOND  # the same, where the fault was not the job's
 _LOGGED_WAITS = (ev.Wait.DAY_LIMIT, ev.Wait.AUTHOR_LIMIT)
-_RESTS = {
+_RESUME_AFTER = {
     PauseReason.INTERRUPTED: 0,
     PauseReason.REDACTION: 60 * SECOND,
     PauseReason.BLOCKED: 3_600 * SECOND,
@@ -55,10 +56,10 @@ class Dispatcher:
         self._home = home
         self._journal = journal
         self._running: set[str] = set()
-        self._resting: dict[str, int] = {}
+        self._delayed: dict[str, int] = {}
         self._resumable = Resumable(home)
-        self._short: set[str] = set()  # of money, and resting for that
-        self._is_short = False  # an issue was, in this round, so none may pass it
+        self._short: set[str] = set()  # the delayed jobs that lack money
+        self._is_short = False  # an issue lacked money this round, so later ones wait too
         self._changed: anyio.Event | None = None
 
     def run(self, budget_usd: float | None = None) -> None:
@@ -86,7 +87,7 @@ class Dispatcher:
             self._running.add(job.name)
             self._journal.tell("debate.resuming", id=job.name)
             work = partial(resume_within, runner, job.name, set(), WORKER, keeps_budget=True)
-            tasks.start_soon(self._see_through, runner, job.name, work)
+            tasks.start_soon(self._run_to_end, runner, job.name, work)
             return
         else:
             outcome = await self._take(runner, job.name, job.take)
@@ -94,9 +95,9 @@ class Dispatcher:
             self._running.add(outcome.id)
             self._journal.tell("debate.started", id=outcome.id, on=job.name)
             work = partial(runner.drive, runner.follow(outcome.id), outcome.models)
-            tasks.start_soon(self._see_through, runner, outcome.id, work)
+            tasks.start_soon(self._run_to_end, runner, outcome.id, work)
         elif outcome:
-            await anyio.to_thread.run_sync(self._say_why, job.name, outcome, job.period)
+            await anyio.to_thread.run_sync(self._log_wait, job.name, outcome, job.period)
 
     async def _take(
         self, runner: Runner, name: str, take: Callable[[Runner], Awaitable[Outcome]]
@@ -107,19 +108,19 @@ class Dispatcher:
             self._journal.recovered(name)
         except Exception as error:
             self._journal.failed(name, error)
-            self._rest(name)
+            self._delay(name)
             return ev.Wait.MODELS
         if outcome is ev.Wait.BUDGET:
             self._is_short |= is_issue
             if not (self._changed and self._changed.is_set()):
-                self._rest(name)
+                self._delay(name)
                 self._short.add(name)
         return outcome
 
-    async def _see_through(
+    async def _run_to_end(
         self, runner: Runner, debate_id: str, work: Callable[[], Awaitable[Run]]
     ) -> None:
-        rest = _BREATH
+        delay = _RETRY_SOON
         try:
             self._journal.ran(await work())
             self._journal.recovered(debate_id)
@@ -127,30 +128,34 @@ class Dispatcher:
             pass  # another worker was quicker
         except Exception as error:
             self._journal.failed(debate_id, error)
-            rest = _BREATH if isinstance(first_of(error), StorageFailed | Claimed) else _REST
+            delay = (
+                _RETRY_SOON
+                if isinstance(first_of(error), StorageFailed | Claimed)
+                else _RETRY_AFTER
+            )
         finally:
             runner.release(debate_id)
             self._running.discard(debate_id)
         # What it did not spend may cover a debate that waits for the budget.
         while self._short:
-            self._resting.pop(self._short.pop(), None)
-        self._rest(debate_id, rest)
+            self._delayed.pop(self._short.pop(), None)
+        self._delay(debate_id, delay)
         assert self._changed
         self._changed.set()
 
-    def _rest(self, name: str, rest: int = _REST) -> None:
+    def _delay(self, name: str, delay: int = _RETRY_AFTER) -> None:
         moment = now()
-        self._resting = {each: until for each, until in self._resting.items() if until > moment}
-        self._resting[name] = min(moment + rest, (moment // DAY + 1) * DAY)
+        self._delayed = {each: until for each, until in self._delayed.items() if until > moment}
+        self._delayed[name] = min(moment + delay, (moment // DAY + 1) * DAY)
 
     def _now(self) -> int:
-        """As the log would stamp it, since the rules judge a start by that."""
+        """The time as the log would record it, since the queue's rules use that."""
         with self._home.log.dry_run() as transaction:
             return transaction.now()
 
     def _due(self, moment: int) -> list[Job]:
         jobs = (*self._resumptions(now()), *self._topics(moment), *self._issues(moment))
-        return [job for job in jobs if self._resting.get(job.name, 0) <= now()]
+        return [job for job in jobs if self._delayed.get(job.name, 0) <= now()]
 
     def _resumptions(self, moment: int) -> Iterator[Job]:
         for debate_id in self._resumable.at(moment):
@@ -163,7 +168,7 @@ class Dispatcher:
             if (suggestion := leading(community, period, moment)) is None:
                 continue
             if community.is_reported(suggestion.id):
-                self._say_why(suggestion.id, ev.Wait.REPORTED, period)
+                self._log_wait(suggestion.id, ev.Wait.REPORTED, period)
             else:
                 take = partial(take_topic, suggestion=suggestion, period=period)
                 yield Job(suggestion.id, take, period)
@@ -175,53 +180,54 @@ class Dispatcher:
             if (wait := today.wait_of(issue, request)) is None:
                 yield Job(issue.id, partial(take_issue, issue=issue))
             elif wait in _LOGGED_WAITS:
-                self._say_why(issue.id, wait)
+                self._log_wait(issue.id, wait)
 
-    def _say_why(self, name: str, wait: ev.Wait, period: ev.Period | None = None) -> None:
-        def is_news(community: CommunityState) -> bool:
+    def _log_wait(self, name: str, wait: ev.Wait, period: ev.Period | None = None) -> None:
+        def has_changed(community: CommunityState) -> bool:
             if period:
                 return community.delays.get(period) != (name, wait)
             request = community.issues[name].request if name in community.issues else None
             return request is not None and request.wait is not wait
 
-        if is_news(community_at(self._home.log)):
+        if has_changed(community_at(self._home.log)):
             event = ev.TopicDelayed(period=period, wait=wait) if period else ev.DebateDelayed(wait)
             # The rules refuse a reason that has stopped being true.
             with suppress(Refused), acting(self._home) as act:
-                if is_news(act.community):
+                if has_changed(act.community):
                     act.append(name, event)
                     self._journal.tell("debate.waits", on=name, why=wait)
 
 
 class Resumable:
-    """Reads a debate again only once it has changed, since thousands may be paused."""
+    """The debates that the worker may resume, and from when."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._size = 0
-        self._times: dict[tuple[str, int], int | None] = {}  # by id and latest position
+        self._cache = DebateCache(lambda log, debate_id: _due_at(load(log, debate_id)))
+        self._times: dict[str, int | None] = {}
 
     def at(self, moment: int) -> list[str]:
-        log, known = self._home.log, self._times
+        log = self._home.log
         if (size := log.size) != self._size:
             ours = community_at(log).origins
-            # Another's that has asked nothing yet awaits its turn in a run with its own budget.
+            # An operator's debate that has not begun belongs to their run, and to its budget.
             due = (
-                (row.id, row.position)
+                row
                 for row in rows_in(self._home.read_models.now(), DUE)
                 if row.status is not Status.WAITING or row.id in ours
             )
-            self._times = {k: known[k] if k in known else _due_at(load(log, k[0])) for k in due}
+            self._times = self._cache.of(log, due)
             self._size = size
-        return [key[0] for key, at in self._times.items() if at is not None and at <= moment]
+        return [each for each, at in self._times.items() if at is not None and at <= moment]
 
 
 def _due_at(history: History) -> int | None:
-    """None for one that met its run's budget or a fork, which only its operator can mend."""
+    """When to resume it. None after its run's budget or a fork, which need the operator."""
     # The log's time may have run ahead of the real one.
     pause, last = history.debate.pause, min(history.debate.at, now())
     if pause is None:
         return last
     if pause.reason is PauseReason.DAILY_BUDGET:
         return (last // DAY + 1) * DAY
-    return last + _RESTS[pause.reason] if pause.reason in _RESTS else None
+    return last + _RESUME_AFTER[pause.reason] if pause.reason in _RESUME_AFTER else None

@@ -77,12 +77,10 @@ async def _take(
     ordered_by: str | None,
 ) -> Outcome:
     await runner.prepare(launch.models)
-    foreseen = await of_launch(runner, launch)
-    estimate = round(foreseen.high_cost_usd * 10**9)
-    # Its last ask needs its whole reservation, whatever it then costs.
-    needed = round(
-        min(foreseen.ceiling_usd, foreseen.high_cost_usd + foreseen.largest_call_usd) * 10**9
-    )
+    cost = await of_launch(runner, launch)
+    estimate = round(cost.high_cost_usd * 10**9)
+    # Its last attempt needs its whole reservation, whatever it then costs.
+    needed = round(min(cost.ceiling_usd, cost.high_cost_usd + cost.largest_call_usd) * 10**9)
 
     def begin(transaction: Transaction) -> Outcome:
         act = Act(transaction, runner.drafts)

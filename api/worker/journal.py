@@ -47,7 +47,7 @@ class Journal:
             self._failing.pop(job, None)
             self._recovered.add(job)
 
-    def news(self) -> tuple[dict[str, tuple[Exception, int]], set[str]]:
+    def outcomes(self) -> tuple[dict[str, tuple[Exception, int]], set[str]]:
         """The jobs that are failing, and those that have worked since this was last called."""
         with self._lock:
             recovered, self._recovered = self._recovered, set()

@@ -1,4 +1,4 @@
-"""Beside a worker or a server: sends alerts, and tells other processes how this one fares."""
+"""Beside a worker or a server: sends alerts, and reports its heartbeat and failed jobs."""
 
 import threading
 from collections.abc import Callable, Generator
@@ -29,7 +29,7 @@ class Monitor:
 
     @contextmanager
     def as_worker(self) -> Generator[None]:
-        """It takes the place of any worker that has died."""
+        """Claims the first free worker's number, and clears the notes of workers that died."""
         home = self._home
         with ExitStack() as held:
             for number in count(1):
@@ -58,7 +58,7 @@ class Monitor:
         if self._claim:
             shared.put(WORKER_NOTE, self._claim, now(), _DEAD_WORKER_KEPT)
         shared.remove_expired()
-        noted, (failing, recovered) = shared.notes(FAILED_JOB, FailedJob), self._journal.news()
+        noted, (failing, recovered) = shared.notes(FAILED_JOB, FailedJob), self._journal.outcomes()
         for name in recovered & noted.keys():
             shared.remove(FAILED_JOB, name)
         for name, (error, at) in failing.items():
@@ -82,12 +82,12 @@ def monitoring(
         except Exception as error:
             journal.failed(name, error)
 
-    def keep_at(name: str, duty: Callable[[], None]) -> None:
+    def repeat(name: str, duty: Callable[[], None]) -> None:
         while not over.wait(ROUND_S):
             attempt(name, duty)
 
     duties = {"monitor": monitor.report} | ({ALERTS: alerter.run} if alerter.channels else {})
-    threads = [threading.Thread(target=keep_at, args=each, daemon=True) for each in duties.items()]
+    threads = [threading.Thread(target=repeat, args=each, daemon=True) for each in duties.items()]
     with ExitStack() as stack:
         if is_worker and not once:
             stack.enter_context(monitor.as_worker())

@@ -35,7 +35,7 @@ from .monitor import monitoring
 Duty = Callable[[], object]  # False if it was not tried, so that its last failure still stands
 Duties = dict[str, Duty]
 _BETWEEN_PUBLICATIONS = 30 * SECOND
-_REST = 1_800 * SECOND  # after a run that was refused
+_RETRY_AFTER = 1_800 * SECOND  # after a run that was refused
 
 
 def check_budget(budget_usd: float | None, *, once: bool) -> None:
@@ -79,7 +79,7 @@ def working(
     if not once:
         duties["upkeep"] = upkeep.run
 
-    def keep_at(*names: str) -> None:
+    def repeat(*names: str) -> None:
         while True:
             for name in takewhile(lambda _: not home.halted.is_set(), names):
                 _attempt(name, duties[name], journal)
@@ -88,14 +88,14 @@ def working(
 
     # With a budget, each duty gets what the one before it left.
     turns = [(name,) for name in duties] if budget_usd is None else [tuple(duties)]
-    threads = [threading.Thread(target=keep_at, args=each, daemon=True) for each in turns]
+    threads = [threading.Thread(target=repeat, args=each, daemon=True) for each in turns]
     others, chores = list(threads), [ChoreQueue(home, each, journal) for each in CHORES]
     duties |= {each.name: each.run for each in chores}
 
     def keep_at_chore(name: str) -> None:
         for thread in others if once else ():  # so that it takes in what they make
             thread.join()
-        keep_at(name)
+        repeat(name)
 
     threads += (threading.Thread(target=keep_at_chore, args=(c.name,), daemon=True) for c in chores)
     with monitoring(home, journal, is_worker=True, once=once):
@@ -196,7 +196,7 @@ class Schedule:
         moment, due_at = now(), self._daily.time_of_day(self._home.settings())
         if not is_time(due_at, moment) or moment < self._not_before:
             return due_at is None
-        self._not_before = moment + _REST
+        self._not_before = moment + _RETRY_AFTER
         self._journal.tell("schedule.due", schedule=self.name)
         budget, watch = self._budget_left(), self._journal.watch
         ran = self._daily.run(self._home, budget_usd=budget, by=WORKER, watch=watch)
