@@ -5,7 +5,7 @@ import os
 import secrets
 import threading
 from collections.abc import Generator, Iterable
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -23,6 +23,7 @@ from ..projections.site.audio import AudioFolder
 from .location import CLONE_FILE, SETTINGS_FILE, LogLocation
 from .memory import Memory
 from .restoring import keep_erased
+from .revocations import remembering
 from .unfinished_backups import remove_unfinished
 
 # Late, as these load the HTTP client, which a command that only reads does not need.
@@ -163,6 +164,10 @@ class Home:
         else:
             self.location.check()
         return self._accounts
+
+    def changing_account(self, account: int) -> AbstractContextManager[None]:
+        """Goes around whatever takes something from an account, so that no restore returns it."""
+        return remembering(self.log, self.accounts, self.memory, account)
 
     @property
     def read_models(self) -> ReadModels:

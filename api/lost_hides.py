@@ -1,15 +1,13 @@
 """Keeps hidden words hidden when an older log is put back."""
 
-import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from ..domain.content.texts import SALT_BYTES, Draft
+from ..domain.content.texts import Draft
 from ..domain.content.validation import Refused
 from ..domain.engine.provenance import Place, TextProvenance
 from ..domain.events.amendments import Hidden, Unhidden
 from ..domain.events.base import Entry
-from ..domain.rules.screen import screen
 from ..log.store import Log
 from .memory import Hide
 
@@ -33,7 +31,7 @@ def unremembered_hides(log: Log, remembered: Iterable[Hide]) -> Iterator[Hide]:
             yield _hide(entry, event, _time_of(log, entry.stream, event.target))
 
 
-def hide_again(log: Log, hides: Iterable[Hide], by: str) -> int:
+def hide_again(log: Log, hides: Iterable[Hide], by: str, new_draft: Callable[[], Draft]) -> int:
     """`hides` includes the log's own. Nothing is signed, and no lost unhide is repeated."""
     standing = _standing(hides)
     if not (standing and any(_lost(log, standing))):
@@ -41,7 +39,7 @@ def hide_again(log: Log, hides: Iterable[Hide], by: str) -> int:
     with log.transaction() as transaction:
         lost = list(_lost(log, standing))
         for hide in lost:
-            draft = Draft(lambda _: secrets.token_bytes(SALT_BYTES), screen)
+            draft = new_draft()
             event = Hidden(
                 target=hide.target,
                 post=hide.post,

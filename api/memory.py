@@ -1,6 +1,6 @@
 """What a home keeps outside its database, so that a rebuild or a restored backup loses none of it.
 
-That is what it erased or hid, by id alone, and where it put copies.
+That is what was erased, hidden, edited or revoked, by id or digest alone, and where it put copies.
 """
 
 import json
@@ -8,12 +8,14 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from filelock import FileLock
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..domain.community.accounts import Role
 from ..domain.content.failures import naming
 from ..domain.content.texts import TextId
 from ..domain.content.validation import Refused
@@ -22,9 +24,11 @@ from ..log.durable import sync, sync_folder, write_atomically
 from ..log.store import Log
 from ..log.transparency.tree import leaf_hash
 
-_ERASED, _COPIES = "erased.jsonl", "copies.json"
-# A backup's files have other names, so that putting them back replaces neither of those.
+T = TypeVar("T")
+_ERASED, _REVOKED, _COPIES = "erased.jsonl", "revoked.jsonl", "copies.json"
+# A backup's files have other names, so that putting them back replaces none of those.
 ORIGIN = "origin.json"
+_TAIL_BYTES = 4_096
 
 
 class Hide(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -43,12 +47,26 @@ class Hide(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Erasure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     texts: list[TextId] = []
     hides: list[Hide] = []
+    superseded: list[TextId] = []
     names: list[int] = []  # accounts, as the next two are
     logins: list[int] = []
     deleted: list[int] = []
     id: str = ""  # with `names`, so that a name that was taken afterwards can be told apart
     log: str = ""  # its first event, since another log's accounts have the same numbers
     site: str = ""  # the root of the published log that it was learned from
+
+
+class Revocation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One change to an account."""
+
+    id: str
+    account: int
+    log: str  # as an erasure's
+    credentials: list[str] = []  # the digests of those that ended
+    is_renamed: bool = False
+    role: Role | None = None  # its new one
+    suspended_by: Role | None = None
+    is_reinstated: bool = False
 
 
 class _Site(Struct, frozen=True):
@@ -93,14 +111,37 @@ class Memory:
 
         theirs = (
             replace(e, names=shared(e.names), logins=shared(e.logins), deleted=shared(e.deleted))
-            for e in (_erasures_in(Path(origin.home, _ERASED)) if origin.home else ())
+            for e in (_lines_of(Path(origin.home, _ERASED), Erasure) if origin.home else ())
         )
-        return [*_erasures_in(self._home / _ERASED), *theirs]
+        return [*_lines_of(self._home / _ERASED, Erasure), *theirs]
 
     def add(self, log: Log, erasure: Erasure) -> None:
-        line = msgspec.json.encode(replace(erasure, log=first_event(log)))
-        with log.write_lock(), naming(path := self._home / _ERASED), path.open("ab") as file:
-            file.write(b"\n" + line)  # a line that a crash cut short must not spoil this one
+        with log.write_lock():
+            self._append(_ERASED, replace(erasure, log=first_event(log)))
+
+    def revocations(self) -> list[Revocation]:
+        """Oldest first. A backup's begin with those of the home that it is of."""
+        origin = self._read(ORIGIN)
+        theirs = (
+            each if each.account <= origin.last_account else replace(each, account=0)
+            for each in (_lines_of(Path(origin.home, _REVOKED), Revocation) if origin.home else ())
+        )
+        return [*theirs, *_lines_of(self._home / _REVOKED, Revocation)]
+
+    def last_revocations(self) -> Iterator[str]:
+        """The id of each list's last. Every sign-out adds one, so the rest are seldom read."""
+        for home in filter(None, (self._home, self._read(ORIGIN).home)):
+            file = Path(home, _REVOKED)
+            found = [*_lines_of(file, Revocation, _TAIL_BYTES)] or [*_lines_of(file, Revocation)]
+            yield from (each.id for each in found[-1:])
+
+    def add_revocation(self, revocation: Revocation) -> None:
+        self._append(_REVOKED, revocation)
+
+    def _append(self, name: str, line: Struct) -> None:
+        with naming(path := self._home / name), path.open("ab") as file:
+            # A line that a crash cut short must not spoil this one.
+            file.write(b"\n" + msgspec.json.encode(line))
             sync(file)
             sync_folder(self._home)
 
@@ -186,8 +227,10 @@ def _write(file: Path, copies: _Copies) -> None:
     write_atomically(file, json.dumps(msgspec.to_builtins(copies), indent=2))
 
 
-def _erasures_in(file: Path) -> Iterator[Erasure]:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        for line in file.read_bytes().splitlines():
+def _lines_of(path: Path, kind: type[T], last_bytes: int | None = None) -> Iterator[T]:
+    with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
+        if last_bytes:
+            file.seek(max(0, path.stat().st_size - last_bytes))
+        for line in file.read().splitlines():
             with suppress(msgspec.DecodeError, UnicodeError):
-                yield msgspec.json.decode(line, type=Erasure)
+                yield msgspec.json.decode(line, type=kind)

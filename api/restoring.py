@@ -1,4 +1,4 @@
-"""Keeps words erased or hidden when an older log or accounts store is put back.
+"""Keeps what was withdrawn or revoked that way, when an older log or accounts store is put back.
 
 It runs whenever a home opens its log, and so before anything is shown from it.
 """
@@ -15,7 +15,7 @@ from ..domain.content.phrasing import counted
 from ..domain.content.texts import SALT_BYTES, Draft, TextId
 from ..domain.content.validation import Refused
 from ..domain.engine.redaction import Erasures, redactions
-from ..domain.events.amendments import Redacted
+from ..domain.events.amendments import Redacted, Superseded
 from ..domain.events.base import Entry
 from ..domain.log_format import codec
 from ..domain.rules.screen import screen
@@ -24,9 +24,11 @@ from ..log.signer import CheckpointSigner, adopted_keys
 from ..log.store import Log, UnknownEvent
 from ..log.transparency.checkpoints import Verifier
 from ..projections.site.publishing.published_folder import Holds, PublishedFolder
+from .lost_edits import supersede_again, superseded_by
 from .lost_hides import hide_again, hides_in, unremembered_hides
 from .memory import Erasure, Memory, first_event
 from .names import Named, has_login, has_name, named_by_texts
+from .revocations import revoke_again
 
 _WHY = "It had been erased before this log was restored from an older copy."
 _BY = "operator"
@@ -41,23 +43,34 @@ def keep_erased(
     new = list(_learned(log, key_file, list(folders), {each.site for each in known}))
     remembered = {text for each in (*known, *new) for text in each.texts}
     hides = [hide for each in (*known, *new) for hide in each.hides]
+    replaced = {text for each in (*known, *new) for text in each.superseded}
     try:
         logged, new_hides = _erased_in(log), list(unremembered_hides(log, hides))
+        superseded = superseded_by(log.entries(of=[Superseded]))
     except UnknownEvent:
         return False  # the log is damaged, and must still open for `verify` to say where
-    if (unremembered := logged - remembered) or new_hides:
-        new.append(Erasure(texts=sorted(unremembered), hides=new_hides))
+    unremembered = Erasure(
+        texts=sorted(logged - remembered), hides=new_hides, superseded=sorted(superseded - replaced)
+    )
+    if unremembered != Erasure():
+        new.append(unremembered)
     # A backup keeps no memory, which could replace its home's on being put back.
     if new and not CheckpointSigner(log, key_file).is_unconfirmed_backup():
         for each in new:
             memory.add(log, each)
     is_restored = _erase_again(log, accounts, remembered - logged)
     with suppress(UnknownEvent):
-        if count := hide_again(log, [*hides, *new_hides], _BY):
+        if count := hide_again(log, [*hides, *new_hides], _BY, _draft):
             _tell(f"Repeated {counted(count, 'hide')}")
+            is_restored = True
+        if count := supersede_again(log, replaced - superseded, _BY, _draft):
+            _tell(f"Withheld again {counted(count, 'text')} that an author had replaced")
             is_restored = True
     with suppress(AccountsFailed):  # whatever needs the accounts will say so
         _erase_accounts_again(log, accounts, known)
+        with suppress(UnknownEvent):
+            for done in revoke_again(log, accounts, memory, _BY, _draft):
+                _tell(done)
         accounts.finish_erasure(0)
     return is_restored
 
@@ -92,16 +105,16 @@ def _learned(
                 continue
             is_ours = folder.holds(log, own_keys(log, key_file)) is Holds.LOST_HISTORY
             if is_ours and (signed := folder.signed_entries()) is not None:
-                texts = _erased_by(map(codec.decode, signed))
-                hides = list(hides_in(map(codec.decode, signed)))
-                yield Erasure(texts=sorted(texts), hides=hides, site=there.root.hex())
+                yield Erasure(
+                    texts=sorted(_erased_by(map(codec.decode, signed))),
+                    hides=list(hides_in(map(codec.decode, signed))),
+                    superseded=sorted(superseded_by(map(codec.decode, signed))),
+                    site=there.root.hex(),
+                )
 
 
 def _erase_again(log: Log, accounts: Accounts, texts: Collection[TextId]) -> bool:
     """Nothing is signed here: that could give the log a second history unasked."""
-
-    def draft() -> Draft:
-        return Draft(lambda _: secrets.token_bytes(SALT_BYTES), screen)
 
     def stored() -> list[TextId]:
         rows = sorted(log.texts(list(texts)).values(), key=lambda row: (row.position, row.id))
@@ -117,11 +130,15 @@ def _erase_again(log: Log, accounts: Accounts, texts: Collection[TextId]) -> boo
         for named in named_by_texts(accounts, log, set(back)):
             named.erase(accounts)
         for stream, erasures in streams.items():
-            for event, own in redactions(erasures, _WHY, _BY, draft):
+            for event, own in redactions(erasures, _WHY, _BY, _draft):
                 transaction.append(stream, event, own)
     log.finish_erasure(0)
     _tell(f"Erased {counted(len(back), 'text')} again")
     return True
+
+
+def _draft() -> Draft:
+    return Draft(lambda _: secrets.token_bytes(SALT_BYTES), screen)
 
 
 def _tell(done: str) -> None:

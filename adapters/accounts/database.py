@@ -14,12 +14,14 @@ from ...domain.content.validation import Refused
 TABLES = ("accounts", "tokens", "pseudonyms")  # every release has these
 LATER_TABLES = {
     "codes": "account, digest, expires",
-    "suspensions": "account",
+    "suspensions": "account, suspender",
+    "revocations": "id",
     "renewals": "account, erasure",
     "name_index": "account, bucket, version",
     "requests": "id, expires, log_size, outcome",
 }
-KEPT_TABLES = (*TABLES, "codes", "suspensions", "renewals")  # in a backup, and in a move
+# In a backup, and in a move.
+KEPT_TABLES = (*TABLES, "codes", "suspensions", "renewals", "revocations")
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS accounts (
     id {never_reused},
@@ -47,7 +49,9 @@ CREATE TABLE IF NOT EXISTS codes (
     digest TEXT NOT NULL,
     expires BIGINT);
 CREATE TABLE IF NOT EXISTS suspensions (
-    account BIGINT PRIMARY KEY REFERENCES accounts ON DELETE CASCADE);
+    account BIGINT PRIMARY KEY REFERENCES accounts ON DELETE CASCADE,
+    suspender TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS revocations (id TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS renewals (
     account BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
     erasure TEXT NOT NULL,

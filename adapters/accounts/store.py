@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import threading
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -135,11 +135,17 @@ class Accounts:
         rows = self._rows("SELECT erasure FROM renewals WHERE account = ?", account)
         return {erasure for (erasure,) in rows}
 
-    def set_suspended(self, account: int, *, is_suspended: bool) -> None:
+    def suspender(self, account: int) -> Role | None:
+        """The role of whoever suspended it."""
+        rows = self._rows("SELECT suspender FROM suspensions WHERE account = ?", account)
+        return Role(rows[0][0]) if rows else None
+
+    def set_suspender(self, account: int, suspender: Role | None) -> None:
+        """None reinstates it."""
         with self._database.writing() as run:
             run("DELETE FROM suspensions WHERE account = ?", account)
-            if is_suspended:
-                run("INSERT INTO suspensions VALUES (?)", account)
+            if suspender:
+                run("INSERT INTO suspensions VALUES (?, ?)", account, suspender.value)
 
     def set_role(self, account: int, role: Role) -> None:
         self._change("UPDATE accounts SET role = ? WHERE id = ?", role, account)
@@ -157,6 +163,46 @@ class Accounts:
 
     def remove_tokens(self, account: int) -> None:
         self._change("DELETE FROM tokens WHERE account = ?", account)
+
+    def credentials(self, account: int) -> set[str]:
+        """A digest of its password's hash, its recovery code, its logins and its agents' keys."""
+        own = "SELECT id FROM accounts WHERE id = ? OR owner = ?"
+        rows = self._rows(
+            f"SELECT digest FROM tokens WHERE account IN ({own}) "
+            "UNION ALL SELECT digest FROM codes WHERE account = ?",
+            *[account] * 3,
+        )
+        hashed = self.password_hash(account)
+        return {digest for (digest,) in rows} | ({digest_of(hashed)} if hashed else set())
+
+    def revoke(self, credentials: Collection[str]) -> tuple[list[int], int]:
+        """Gives the accounts that are left with no password, and how many others it ended."""
+        with self._database.writing() as run:
+            hashes = run("SELECT id, password_hash FROM accounts ORDER BY id")
+            locked = [n for n, hashed in hashes if hashed and digest_of(hashed) in credentials]
+            for account in locked:
+                _set_password(run, account, None)
+            others = [
+                (table, digest)
+                for table in ("tokens", "codes")
+                for (digest,) in run(f"SELECT digest FROM {table}")
+                if digest in credentials
+            ]
+            for table, digest in others:
+                run(f"DELETE FROM {table} WHERE digest = ?", digest)
+        return locked, len(others)
+
+    def revocations(self) -> set[str]:
+        """The ids of those that it has had. One that it lacks is newer than this copy."""
+        return {each for (each,) in self._rows("SELECT id FROM revocations")}
+
+    def has_had(self, revocation: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM revocations WHERE id = ?", revocation))
+
+    def note_revocations(self, ids: Iterable[str]) -> None:
+        with self._database.writing() as run:
+            for each in ids:
+                run("INSERT INTO revocations VALUES (?) ON CONFLICT DO NOTHING", each)
 
     def pseudonyms(self, account: int) -> dict[str, str]:
         query = "SELECT subject, pseudonym FROM pseudonyms WHERE account = ?"
@@ -223,6 +269,7 @@ class Accounts:
             return
         with self._database.writing() as read, other._database.writing() as write:
             write("DELETE FROM accounts")
+            write("DELETE FROM revocations")
             for table in KEPT_TABLES:
                 for row in read(f"SELECT * FROM {table} ORDER BY 1"):
                     write(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)

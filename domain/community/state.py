@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..content.texts import TextId
 from ..engine.provenance import Place
-from ..events.amendments import Hidden, Moderation, Redacted, Unhidden
+from ..events.amendments import Hidden, Moderation, Redacted, Superseded, Unhidden
 from ..events.base import E, Entry, Event, kind_of
 from . import events as ev
 from .accounts import Account
@@ -168,6 +168,7 @@ class CommunityState(Struct):
     estimates: dict[str, int] = {}  # of those debates that have not ended
     hides: dict[str, frozenset[Place]] = {}
     erased: dict[TextId, bool] = {}  # and whether a copy stands in for it
+    superseded: dict[TextId, bool] = {}  # a post's latest words too, if a restore lost its edit
     edits: dict[str, Edits] = {}
     retracted: dict[str, bool] = {}  # and whether its words were erased
     changed_at: dict[str, int] = {}  # the last position that affects each subject
@@ -211,11 +212,13 @@ class CommunityState(Struct):
         return [self.posts[each] for each in self.threads.get(subject, ())]
 
     def is_withheld(self, stream: str, texts: Iterable[TextId]) -> bool:
-        return bool(self.hides.get(stream)) or any(text in self.erased for text in texts)
+        gone = (text in self.erased or text in self.superseded for text in texts)
+        return bool(self.hides.get(stream)) or any(gone)
 
     def is_hidden_or_erased(self, stream: str, texts: Iterable[TextId]) -> bool:
         """As `is_withheld`, but a copy with a phrase blacked out can still be read."""
-        return bool(self.hides.get(stream)) or any(self.erased.get(t) is False for t in texts)
+        gone = (self.erased.get(text) is False or text in self.superseded for text in texts)
+        return bool(self.hides.get(stream)) or any(gone)
 
     def edits_of(self, stream: str) -> Edits:
         return self.edits.get(stream, Edits())
@@ -283,6 +286,8 @@ class CommunityState(Struct):
                 self._moderate(stream, event)
             case Redacted():
                 self.erased.update({text: bool(copy) for text, copy in event.erased.items()})
+            case Superseded():
+                self.superseded.update(dict.fromkeys(event.texts, True))
             case _ if event.ends:
                 self.estimates.pop(stream, None)
             case _:

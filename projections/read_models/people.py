@@ -57,6 +57,7 @@ _TABLES = {
     "estimates": _Shape(int, is_listed=True),
     "hides": _Shape(list[Place], False, _in_order, frozenset),
     "erased": _Shape(bool),
+    "superseded": _Shape(bool),
     "edits": _Shape(Edits),
     "retracted": _Shape(bool),
     "changed_at": _Shape(int),

@@ -20,7 +20,7 @@ from .span import Span
 from .values import Changes, Values, decoded, encoded, unwrapped
 
 T = TypeVar("T")
-_LAYOUT = 16  # raise it when what is stored changes, and every store is built again
+_LAYOUT = 17  # raise it when what is stored changes, and every store is built again
 _STAMP, _CACHE = "stamp", "cache/"
 _TRIES = 3
 

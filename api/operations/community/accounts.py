@@ -57,7 +57,8 @@ def give_role(home: Home, account: Account, role: Role, by: str) -> Account:
         if account.role is not role:
             name, actor = draft.add(account.name), draft.add(checked_name(by))
             act.append(PEOPLE, RoleSet(name=name, role=role.value, by=actor), draft)
-            act.once_allowed.append(lambda: home.accounts.set_role(account.id, role))
+            with home.changing_account(account.id):
+                home.accounts.set_role(account.id, role)
     return current(home, account)
 
 
@@ -79,22 +80,25 @@ def set_password(home: Home, login: str, password: str) -> Account:
 
     Signs the account out everywhere, and ends its recovery code. Agents keep their keys.
     """
-    account = find_account(home, login)
-    home.accounts.set_password(account.id, hash_password(checked_password(password)))
+    account, hashed = find_account(home, login), hash_password(checked_password(password))
+    with home.changing_account(account.id):
+        home.accounts.set_password(account.id, hashed)
     return account
 
 
 def new_recovery_code(home: Home, account: Account) -> str:
     """It is shown this once, and takes the place of any other."""
-    return home.accounts.new_code(account.id)
+    with home.changing_account(account.id):
+        return home.accounts.new_code(account.id)
 
 
 def recover_account(home: Home, login: str, code: str, password: str) -> Account:
     """Uses the code up, signs the account out everywhere, and revokes its agents' keys."""
     hashed = hash_password(checked_password(password))
     account = home.accounts.named(login.strip().lower())
-    if home.accounts.use_code(account.id if account else 0, code, hashed, now()) and account:
-        return account
+    with home.changing_account(number := account.id if account else 0):
+        if home.accounts.use_code(number, code, hashed, now()) and account:
+            return account
     raise WrongPassword("The account name or the code is wrong, or the code is used up or too old.")
 
 
@@ -124,8 +128,9 @@ def begin_login(home: Home, account: Account) -> str:
 
 
 def end_login(home: Home, token: str) -> None:
-    if holder_of(home, token):
-        home.accounts.remove_token(digest_of(token))
+    if holder := holder_of(home, token):
+        with home.changing_account(holder.id):
+            home.accounts.remove_token(digest_of(token))
 
 
 def holder_of(home: Home, token: str) -> Account | None:
@@ -147,7 +152,8 @@ def add_agent(home: Home, owner: Account, name: str) -> AgentKey:
                 "Give the name of one that you have, and it gets a new key."
             )
         agent = agent or home.accounts.add(login=None, name=name, role=Role.AGENT, owner=owner.id)
-        home.accounts.remove_tokens(agent.id)
+        with home.changing_account(agent.id):
+            home.accounts.remove_tokens(agent.id)
         home.accounts.add_token(digest_of(key), agent.id, now(), None)
     return AgentKey(current(home, agent), key)
 
@@ -156,7 +162,8 @@ def revoke_key(home: Home, owner: Account, agent: int) -> None:
     """Revokes an agent's key."""
     if agent not in (each.id for each in home.accounts.agents_of(owner.id)):
         raise Refused(f"You have no agent {agent}.")
-    home.accounts.remove_tokens(agent)
+    with home.changing_account(agent):
+        home.accounts.remove_tokens(agent)
 
 
 def checked_role(typed: str) -> Role:

@@ -80,7 +80,7 @@ def edit_topic(
     with clearing(home), acting(home) as act:
         old, draft = suggestion_in(act.community, topic).resolution, act.drafts.new()
         _need_own(home, act, account, topic)
-        if act.transaction.words(old) == resolution:
+        if act.transaction.words(old) == resolution and old not in act.community.superseded:
             return
         _need_revision(act, topic, revision)
         need_new_topic(act, resolution, but=topic)
@@ -103,8 +103,9 @@ def _reworded(
     """A browser sends every line break in one way, whatever the first words had."""
 
     def is_same(name: str) -> bool:
-        before = act.transaction.words(old[name]) if name in old else ""
-        return before.splitlines() == typed[name].splitlines()
+        if name not in old or old[name] in act.community.superseded:  # as after a restore
+            return False
+        return act.transaction.words(old[name]).splitlines() == typed[name].splitlines()
 
     return {name: old[name] if is_same(name) else draft.add(typed[name]) for name in typed}
 

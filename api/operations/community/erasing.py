@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from msgspec.structs import replace
 
 from ....domain.community import events as ev
-from ....domain.community.accounts import Account, NotAllowed
+from ....domain.community.accounts import Account, NotAllowed, Role
 from ....domain.community.erasing import authored_in, repeats_of
 from ....domain.community.state import CommunityState
 from ....domain.content.texts import TextId
@@ -79,7 +79,7 @@ def delete_account(home: Home, login: str, *, erase_posts: bool = False) -> Acco
                     act.append(stream, ev.Retracted(is_erased=False))
             _erase_names(act, account, authors, why)
             # So that nothing is posted while a debate's open asks are awaited.
-            home.accounts.set_suspended(account.id, is_suspended=True)
+            home.accounts.set_suspender(account.id, Role.ADMIN)
         _erase_copies(home, debates, why)
         # After the log, so that a failure leaves an account that can be deleted again.
         home.memory.add(home.log, Erasure(deleted=[account.id]))

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ....domain.community import events as ev
-from ....domain.community.accounts import STAFF, Account
+from ....domain.community.accounts import STAFF, Account, NotAllowed, Role, is_moderators
 from ....domain.content.phrasing import DAY
 from ....domain.content.validation import Refused
 from ....domain.events.base import Entry, kind_of
@@ -51,12 +51,13 @@ def suspend_account(
     home: Home, login: str, reason: str, *, hide_posts: bool = False, by: str = "operator"
 ) -> Decided:
     """Stops an account and its agents posting, editing and voting. Its debates leave the queue."""
-    account = find_account(home, login)
+    account, role = find_account(home, login), _role_of(by)
     with clearing(home), acting(home) as act:
         account = current(home, account)
         if account.role in STAFF:
             raise Refused(f"{account.name} is on the staff. Make them a member first.")
-        if account.is_suspended:
+        # An admin may repeat a moderator's, so that no moderator can end it.
+        if home.accounts.suspender(account.id) in (role, Role.ADMIN):
             raise Refused(f"{account.name} is suspended already.")
         entry = _rule(act, account, "suspended", reason, by)
         authors = own_authors(home, act.community, account)
@@ -66,7 +67,8 @@ def suspend_account(
                 act.append(issue.id, ev.DebateWithdrawn(**attributed(draft, reason, by)), draft)
         if hide_posts:
             Moderating(act.transaction, act.drafts, reason, by).hide_authors(authors)
-        act.once_allowed.append(lambda: home.accounts.set_suspended(account.id, is_suspended=True))
+        with home.changing_account(account.id):
+            home.accounts.set_suspender(account.id, role)
     return as_decided(home.log, entry)
 
 
@@ -76,8 +78,11 @@ def reinstate_account(home: Home, login: str, reason: str, *, by: str = "operato
     with acting(home) as act:
         if not (account := current(home, account)).is_suspended:
             raise Refused(f"{account.name} is not suspended.")
+        if is_moderators(by) and home.accounts.suspender(account.id) is Role.ADMIN:
+            raise NotAllowed("An admin suspended that account, so only an admin can reinstate it.")
         entry = _rule(act, account, "reinstated", reason, by)
-        act.once_allowed.append(lambda: home.accounts.set_suspended(account.id, is_suspended=False))
+        with home.changing_account(account.id):
+            home.accounts.set_suspender(account.id, None)
     return as_decided(home.log, entry)
 
 
@@ -86,7 +91,8 @@ def reset_password(home: Home, login: str, reason: str, *, by: str = "operator")
     account = find_account(home, login)
     with acting(home) as act:
         _rule(act, current(home, account), "reset", reason, by)
-    home.accounts.set_password(account.id, None)
+    with home.changing_account(account.id):
+        home.accounts.set_password(account.id, None)
     return Reset(account, home.accounts.new_code(account.id, now() + RESET_LASTS))
 
 
@@ -101,6 +107,10 @@ def suspension_of(home: Home, account: Account) -> Decided | None:
         ):
             return as_decided(home.log, entry)
     return None
+
+
+def _role_of(signature: str) -> Role:
+    return Role.MODERATOR if is_moderators(signature) else Role.ADMIN
 
 
 def _rule(

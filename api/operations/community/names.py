@@ -69,8 +69,10 @@ def set_public_name(home: Home, account: Account, name: str) -> Account:
     with clearing(home), acting(home) as act:
         account = unsuspended(home, account)
         shown = new or account.numbered_name
-        if (author := act.community.author_of(account)) and shown != account.name:
-            old, draft = act.community.authors[author].event.name, act.drafts.new()
+        author = act.community.author_of(account)
+        old = author and act.community.authors[author].event.name
+        if author and old and (shown != account.name or old in act.community.superseded):
+            draft = act.drafts.new()
             act.append(author, AuthorRenamed(draft.add(shown)), draft)
             supersede(act, author, [old], "The name was changed.")
         if account.role in (Role.MODERATOR, Role.ADMIN) and shown != account.name:
@@ -79,5 +81,6 @@ def set_public_name(home: Home, account: Account, name: str) -> Account:
             act.append(PEOPLE, RoleSet(role=account.role.value, is_renamed=True, **names), draft)
         # Or the home would take the new name for an erased one that a backup had brought back.
         erasures = {each.id for each in home.memory.erasures() if account.id in each.names}
-        act.once_allowed.append(lambda: home.accounts.set_name(account, new, erasures))
+        with home.changing_account(account.id):
+            home.accounts.set_name(account, new, erasures)
     return unsuspended(home, account)
