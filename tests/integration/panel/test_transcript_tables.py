@@ -138,7 +138,7 @@ def test_a_word_document_has_labels_in_its_own_styles(read, layout):
         else:
             document.add_paragraph().add_run(name).bold = True
         document.add_paragraph(text)
-    document.add_heading("What came of it", 1)
+    document.add_heading("Next steps", 1)
     document.add_paragraph("Nothing.")
     assert read(saved(document), "a.docx")[0] == TALK
 

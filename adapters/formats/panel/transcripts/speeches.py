@@ -239,9 +239,12 @@ class Speeches:
                 return self._drop_from(turn, at, is_last=is_last)
             elif rules and line is rules[0] and not level and not lines[at - 1].text.strip():
                 is_usual = self._is_assistant(turn) or self._has_own_rules
-                if is_last and not is_usual and min(opening_level, self._own_level) > _NO_LEVEL:
-                    return self._drop_from(turn, at, is_last=is_last)
                 rest = [each for each in lines[at + 1 :] if each.text.strip()]
+                if is_last and not is_usual and min(opening_level, self._own_level) > _NO_LEVEL:
+                    if rest and not _begins_end_matter(rest[0].styled):
+                        doubt = "may be a rule in the last turn, or come after it"
+                        raise self._source.unclear([line, *rest], doubt)
+                    return self._drop_from(turn, at, is_last=is_last)
                 if len(rest) == 1 and not is_usual and notes.OF_THE_RECORDING.search(rest[0].text):
                     return self._drop_from(turn, at, is_last=is_last)
                 self._has_own_rules = True
@@ -288,8 +291,7 @@ class Speeches:
                 rest = [line for line in turn.lines[at:] if line.text.strip()]
                 raise self._source.unclear(rest, "may be a heading in a turn, or lead to the next")
             return level < _NO_LEVEL and is_round
-        is_end_matter = notes.END_MATTER.fullmatch(words)
-        if level >= self._own_level or (self._section_level and not is_end_matter):
+        if level >= self._own_level or not notes.END_MATTER.fullmatch(words):
             rest = [line for line in turn.lines[at:] if line.text.strip()]
             raise self._source.unclear(rest, "may be a heading in the last turn, or come after it")
         return True
@@ -361,6 +363,12 @@ def _is_enclosed(text: str) -> bool:
     return len(text) <= _LONGEST_NOTE and bool(
         _IN_BRACKETS.fullmatch(text) or _SET_OFF.fullmatch(text)
     )
+
+
+def _begins_end_matter(text: str) -> bool:
+    words = notes.bare(text).rstrip(":*")
+    is_named = notes.END_MATTER.fullmatch(words) or notes.is_editorial(text)
+    return bool(is_named or _FOOTNOTE.match(text) or notes.is_direction(words, ()))
 
 
 def _is_about(speaker: str, text: str) -> bool:
