@@ -44,7 +44,7 @@ def corrections(reader, request):
 
 
 def with_issues(reader, request):
-    Path("issues.csv").write_text('title,models\nLitter,"gpt,kimi"\n')
+    reader.files = {"text": "issues.csv"}
     reader.provider.script("command", "group", "No groups.")  # so that it can be grouped later
 
 
