@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 from ...domain.content.models import Model
 from ...domain.content.phrasing import dollars, listed, one_line
 from .hosts import Host, pinned_among, private_among, rates_in
-from .listings import Facts
+from .listings import ListedFacts
 from .registry import variables_for
 
 _ROUTERS = ("openrouter/", "~", "@")  # they stand for other models, and list no hosts
 _MOST_NAMED = 8
 
 
-def may_serve(model: Model, facts: Facts) -> list[Host]:
+def may_serve(model: Model, facts: ListedFacts) -> list[Host]:
     hosts = pinned_among(facts.hosts or [], model)
     if model.private and facts.private_hosts:
         return private_among(hosts, model, facts.private_hosts)
     return hosts
 
 
-def problems(model: Model, facts: Facts, room: int) -> Iterator[str]:
+def problems(model: Model, facts: ListedFacts, room: int) -> Iterator[str]:
     """Only what is sure to fail, each with its fix."""
     yield from _of_the_key(model, facts)
     if facts.hosts is None or model.model.startswith(_ROUTERS):
@@ -61,7 +61,7 @@ def _advised(hosts: Sequence[Host]) -> int:
     return max(min(h.most_room or 0, (h.context_length or 10**10) // 2) for h in hosts)
 
 
-def _of_the_key(model: Model, facts: Facts) -> Iterator[str]:
+def _of_the_key(model: Model, facts: ListedFacts) -> Iterator[str]:
     variable, key = variables_for(model)[0], facts.key
     if facts.is_key_rejected:
         yield f"OpenRouter rejects the key. Put a working key in {variable}."
@@ -74,7 +74,7 @@ def _of_the_key(model: Model, facts: Facts) -> Iterator[str]:
         )
 
 
-def cautions(key: str, model: Model, priced: Model, facts: Facts, room: int) -> Iterator[str]:
+def cautions(key: str, model: Model, priced: Model, facts: ListedFacts, room: int) -> Iterator[str]:
     """What may stop a run, or take it past its budget."""
     variable, hosts = variables_for(model)[0], may_serve(model, facts)
     if facts.key and facts.key.is_free_tier and not _is_free(model):

@@ -52,8 +52,8 @@ class _Listed(Struct):
     pricing: Any = None
 
 
-class Facts(Struct, kw_only=True):
-    """About one seat. None is what could not be learnt."""
+class ListedFacts(Struct, kw_only=True):
+    """What OpenRouter lists for one model and its key. None is what could not be learnt."""
 
     is_key_rejected: bool = False
     key: Key | None = None
@@ -65,13 +65,13 @@ class Listings:
     def __init__(self) -> None:
         self._answers: dict[object, Answer] = {}
         self._fetching: dict[object, anyio.Lock] = {}
-        self._facts: dict[Model, Facts] = {}
+        self._facts: dict[Model, ListedFacts] = {}
         self._catalogues: dict[httpx.URL, dict[str, Any] | str] = {}
 
-    async def facts(self, route: OpenRouterRoute) -> Facts:
+    async def facts(self, route: OpenRouterRoute) -> ListedFacts:
         if route.model in self._facts:
             return self._facts[route.model]
-        facts = Facts()
+        facts = ListedFacts()
 
         async def key() -> None:
             answer = await self._fetch(route, "/key", route.model.key_env)

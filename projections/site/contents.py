@@ -31,7 +31,7 @@ from .pages.brand import brand_sections
 from .pages.community import people_sections
 from .pages.debates import debate_pages, has_debate
 from .pages.decisions import decision_pages, register_pages
-from .pages.feeds import Undated, address, began, lasting_id, moment
+from .pages.feeds import DatedFromLog, address, began, lasting_id, moment
 from .pages.search import search_pages
 from .pages.sitemap import sitemap_pages
 from .pages.specification import specification_pages
@@ -198,7 +198,7 @@ def _totals(snapshot: Snapshot, name: str) -> bytes:
     return to_json(snapshot.views[name].totals(snapshot.select(name)))
 
 
-class _Feed(Undated, Atom1Feed):
+class _Feed(DatedFromLog, Atom1Feed):
     pass
 
 

@@ -23,7 +23,7 @@ from ...records.builder import build_record
 from ...site.audio import AUDIO_TYPE, audio_path
 from ...site.brand import picture
 from ...site.format_pages import FormatPages, Page, Section
-from ...site.pages.feeds import Undated, address, began, lasting_id, moment
+from ...site.pages.feeds import DatedFromLog, address, began, lasting_id, moment
 from ...site.pictures.cards import cover
 from ...site.snapshot import Snapshot
 from .summary import summary_in
@@ -35,7 +35,7 @@ _CATEGORY = "Technology"
 _LABEL = "The words are by AI models, and the voices are synthetic."
 
 
-class _Feed(Undated, Rss201rev2Feed):
+class _Feed(DatedFromLog, Rss201rev2Feed):
     """`tags`, of the feed and of each item, are elements' names, texts and attributes."""
 
     def rss_attributes(self) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from ....log.signer import adopted_keys
 from ..snapshot import Snapshot
 
 
-class Undated:
-    """The library would date an empty feed by the clock. This takes the argument `since`."""
+class DatedFromLog:
+    """Dates an empty feed by its argument `since`. The library would read the clock."""
 
     feed: dict[str, Any]
 

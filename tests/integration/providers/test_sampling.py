@@ -9,7 +9,7 @@ import pytest
 from onrecord.adapters.providers.base import Request
 from onrecord.adapters.providers.checks import cautions, problems
 from onrecord.adapters.providers.hosts import Host
-from onrecord.adapters.providers.listings import Facts
+from onrecord.adapters.providers.listings import ListedFacts
 from onrecord.adapters.providers.routes import Routes
 from onrecord.domain.content.models import Model
 from onrecord.domain.content.validation import Refused
@@ -95,7 +95,7 @@ def test_a_host_that_would_drop_the_seed_is_named():
         Host("one", supported_parameters=["top_p"]),
         Host("two", supported_parameters=["seed", "top_p"]),
     ]
-    facts, free = Facts(hosts=hosts), seat(route="openrouter")
+    facts, free = ListedFacts(hosts=hosts), seat(route="openrouter")
     (problem,) = problems(seat(route="openrouter", host="one"), facts, 99)
     assert problem == "no host that may serve it takes a seed. Remove seed, or set host to two."
     assert list(problems(free, facts, 99)) == []
