@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, lru_cache, partial
 
 from ...domain.audit.misreadings import misreadings_in
+from ...domain.audit.moderation import check_rank
 from ...domain.audit.replay import (
     EarlierEntries,
     OpenText,
@@ -133,6 +134,11 @@ class _Stream:
                 whole = False
             self._replay.admit(entry)
         check_entry(entry, self._provenance, self._site.shared)
+        if self._site.edition_at(entry.position).number > 1:  # release 1.0.0 had no such rule
+            try:
+                check_rank(entry, self._provenance, self._words)
+            except TextUnavailable:
+                whole = False
         replay = self._replay
         edition = replay.debate.edition if replay else self._site.edition_at(entry.position)
         for text in entry.texts:

@@ -6,6 +6,8 @@ from urllib.parse import urljoin
 import pytest
 
 from onrecord import api
+from onrecord.domain.events.amendments import Hidden, Unhidden
+from support.forgery import failures
 from support.people import PASSWORD, bearer, submit
 from support.site import position_of
 from support.web import Html, crawl, live
@@ -59,6 +61,20 @@ def test_a_models_hidden_solution_takes_no_votes(town, spammer):
         api.vote_for_solution(town.home, spammer, "issue-1", "a")
     api.vote_for_solution(town.home, spammer, "issue-1", "b")
     assert town.discussion("issue-1").upvotes == {"b": 1}
+
+
+@pytest.mark.parametrize("kind", [Unhidden, Hidden])
+def test_the_audit_finds_a_moderator_who_ended_an_admins_hide(town, spammer, kind):
+    api.hide(town.home, "post-1", "Rude.", by=MODERATOR)
+    api.unhide(town.home, "post-1", "Fine.", by=MODERATOR)
+    api.hide(town.home, "post-2", "Rude.", by=ADMIN)
+    assert town.site.json("verify")["ok"]
+    with town.home.signing() as log, log.transaction() as transaction:
+        draft = town.home.drafts().new()
+        event = kind(reason=draft.add("Mine now."), by=draft.add(MODERATOR))
+        position = transaction.append("post-2", event, draft).position
+    fault = failures(town.site.json("verify", code=1))["procedure"]
+    assert (fault["position"], "an admin made" in fault["problem"]) == (position, True)
 
 
 def test_a_moderator_lifts_an_admins_hide_by_no_route(town, spammer):
