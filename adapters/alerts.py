@@ -31,7 +31,8 @@ def configured_channels() -> list[Channel]:
         if not (service := library.Apprise()).add(url):
             raise Refused(
                 f"URL {number} in ONRECORD_ALERTS is not one that Apprise can use. "
-                "Check its form, as in ntfys://ntfy.example.org/TOPIC."
+                "Check its form, as in ntfys://ntfy.example.org/TOPIC. "
+                "For a plain webhook, write jsons:// in place of https://, or json:// for http://."
             )
         schemes[scheme := url.partition("://")[0].lower()] += 1
         channels.append(Channel(f"{scheme}-{schemes[scheme]}", service))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from ..operations.amending.redacting import Redaction
 
 _FILE_BYTES = 1_000_000
+_TARGET = re.compile(r"\d+(:.*)?|[a-z]+-\d+", re.IGNORECASE)
+_IN_ITS_PLACE = {True: "a blacked-out copy", False: "nothing"}
 
 
 def _logged(decided: Decided) -> list[str]:
@@ -73,7 +76,8 @@ def correct(
     """Correct an event, or replace or void the reading of an answer.
 
     A reading has the shape that the prompt asked for, and each field is one unbroken span of the
-    raw answer. With no reading, --void or --reread, the reason is the correction.
+    raw answer, which `export ID --json` gives under `attempts`. With no reading, --void or
+    --reread, the reason is the correction.
     """
     from ...adapters.imports.text import read_text
 
@@ -153,6 +157,11 @@ def redact(
 
     if (target is None) == (phrase_file is None):
         raise click.UsageError("Give either a POSITION or --phrase-file.")
+    if target is not None and not _TARGET.fullmatch(target.strip()):
+        raise click.UsageError(
+            "That is not a position, or an id such as issue-1. To erase a phrase, put it in a "
+            "file and give --phrase-file, which keeps it out of your shell's history."
+        )
     if yes and not reason:
         raise click.UsageError("Erasing needs a --reason.")
     home, phrase = open_home(), read_text(phrase_file, _FILE_BYTES) if phrase_file else None
@@ -167,7 +176,8 @@ def redact(
         report(plan, as_json, _planned)
         if is_dry:
             return
-        raise api.Refused("Nothing was erased. With --reason and --yes, this is erased for good.")
+        missing = "--yes" if reason else "--reason and --yes"
+        raise api.Refused(f"Nothing was erased. To erase this for good, add {missing}.")
     say(*_planned(plan), err=True)
     if asks:
         click.confirm("Erase this for good?", abort=True, err=True)
@@ -187,7 +197,7 @@ def _planned(plan: Redaction) -> Iterator[str]:
     yield from columns(
         ("Position", "In", "Text", "Characters", "In its place"),
         [
-            (t.position, t.stream, t.what, t.characters, "a copy" if t.operator_copy else "nothing")
+            (t.position, t.stream, t.what, t.characters, _IN_ITS_PLACE[bool(t.operator_copy)])
             for t in plan.texts
         ],
     )

@@ -55,6 +55,12 @@ def key(replace: bool, reason: str | None, by: str, at: str | None, as_json: boo
         api.verifier_key(home, at=at) if reason is None else api.replace_key(home, reason, by=by)
     )
     report(found, as_json, lambda _: [found.key])
+    if replace:
+        say(
+            "That is the new verifier key: give it to your auditors. "
+            "Keep a copy of the new signing.key, and publish again.",
+            err=True,
+        )
     if found.warning:
         say(found.warning, err=True)
 

@@ -58,10 +58,16 @@ embargo_option = click.option(
     help="Hold its words and result until that time (UTC), or until `release`.",
 )
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+
+
+class _Dollars(click.FloatRange):
+    name = "number of dollars"  # as click's message for a mistyped one calls it
+
+
 budget_option = click.option(
     "--budget",
     "budget_usd",
-    type=click.FloatRange(min=0),
+    type=_Dollars(min=0),
     metavar="USD",
     help="The most to spend. The run pauses before it would go over.",
 )
@@ -256,6 +262,9 @@ def _estimate(found: CostEstimate, budget_usd: float | None) -> Iterator[str]:
     def likely(of: CostEstimate | ModelEstimate) -> str:
         return " to ".join(dict.fromkeys(map(dollars, (of.low_cost_usd, of.high_cost_usd))))
 
+    if not found.calls and not found.debates:
+        yield "Nothing is due, so no model would be asked."
+        return
     if found.models:
         rows = [(m.model, m.calls, likely(m), dollars(m.ceiling_usd)) for m in found.models]
         yield from (*columns(("Model", "Calls", "Likely cost", "Ceiling"), rows), "")
@@ -276,11 +285,14 @@ def _estimate(found: CostEstimate, budget_usd: float | None) -> Iterator[str]:
         "rest of its earlier budget": found.logged_budget_left_usd if budget_usd is None else None,
         "rest of today's budget": found.daily_budget_left_usd,
     }
+    # The last call needs its whole reservation.
+    needed = min(found.ceiling_usd, found.high_cost_usd + found.largest_call_usd)
     for name, left in limits.items():
-        # The last call needs its whole reservation.
-        if (
-            left is not None
-            and min(found.ceiling_usd, found.high_cost_usd + found.largest_call_usd) > left
-        ):
-            largest = f"One call alone must reserve {dollars(found.largest_call_usd)}."
-            yield f"That may be over the {name}, {dollars(left)}, where it would pause. {largest}"
+        if left is not None and left < needed:
+            largest = f"One call alone must reserve {dollars(found.largest_call_usd)}"
+            yield (
+                f"{largest}, which is over the {name}, {dollars(left)}. Expect it to pause."
+                if left < found.largest_call_usd
+                else f"That may be over the {name}, {dollars(left)}, where it would pause. "
+                f"{largest}, so allow {dollars(needed)}."
+            )

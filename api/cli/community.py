@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -88,8 +89,15 @@ def set_role(name: str, role: str, by: str, as_json: bool) -> None:
 @by_option
 @json_option
 def suspend(name: str, reason: str, hide_posts: bool, by: str, as_json: bool) -> None:
-    """Keep an account and its agents from posting, editing and voting."""
-    _tell(api.suspend_account(open_home(), name, reason, hide_posts=hide_posts, by=by), as_json)
+    """Keep an account and its agents from posting, editing and voting.
+
+    NAME is its account name, its public name, or its author's id, such as author-3.
+    """
+    account = _account_meant(home := open_home(), name)
+    assert account.login
+    done = api.suspend_account(home, account.login, reason, hide_posts=hide_posts, by=by)
+    posts = "Its public name and posts are hidden" if hide_posts else "Its posts stay public"
+    _tell(done, as_json, f"That is {account.login}, known as {account.name}. {posts}.")
 
 
 @account.command()
@@ -98,8 +106,27 @@ def suspend(name: str, reason: str, hide_posts: bool, by: str, as_json: bool) ->
 @by_option
 @json_option
 def reinstate(name: str, reason: str, by: str, as_json: bool) -> None:
-    """End a suspension. What was hidden stays hidden."""
-    _tell(api.reinstate_account(open_home(), name, reason, by=by), as_json)
+    """End a suspension. What was hidden stays hidden. NAME is as for `suspend`."""
+    account = _account_meant(home := open_home(), name)
+    assert account.login
+    _tell(api.reinstate_account(home, account.login, reason, by=by), as_json)
+
+
+def _account_meant(home: api.Home, name: str) -> api.Account:
+    """Anyone may take another's account name as their public name, so a clash is refused."""
+    from ..operations.community.members import find_member
+
+    found: dict[int, api.Account] = {}
+    for find in (api.find_account, find_member):
+        with suppress(api.Refused):
+            account = find(home, name)
+            found[account.id] = account
+    if not found:
+        raise api.Refused(f"There is no account {name!r}. `onrecord account list` shows them all.")
+    if len(found) > 1:
+        both = " or ".join(f"{each.login} (known as {each.name})" for each in found.values())
+        raise api.Refused(f"{name!r} could be {both}. Give its other name, or its author's id.")
+    return next(iter(found.values()))
 
 
 @account.command("list")
@@ -137,7 +164,8 @@ def _password() -> str:
     """Never an option, since other users can see a command line."""
     if sys.stdin.isatty():
         return click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-    line = sys.stdin.buffer.readline(_LINE_CHARACTERS)
+    if not (line := sys.stdin.buffer.readline(_LINE_CHARACTERS)):
+        raise api.Refused("No password was given. Run this in a terminal, or pipe one to it.")
     return line.decode(errors="surrogateescape").rstrip("\r\n")
 
 
@@ -262,5 +290,5 @@ def _list(
     report(found, as_json, lambda _: columns(header, rows) if rows else ["There are none."])
 
 
-def _tell(decided: Decided, as_json: bool) -> None:
-    report(decided, as_json, lambda _: [f"Position {decided.position}: {decided.summary}"])
+def _tell(decided: Decided, as_json: bool, *more: str) -> None:
+    report(decided, as_json, lambda _: [f"Position {decided.position}: {decided.summary}", *more])

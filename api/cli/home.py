@@ -123,8 +123,8 @@ def backup(folder: str, as_json: bool) -> None:
         as_json,
         lambda made: [
             f"Copied {made.size:,} events to {made.folder}.",
-            "The copy has no signing key: keep that apart.",
-            "What you erase later stays in its files until it is opened within reach of this home.",
+            "It has no signing key. Keep a copy of signing.key somewhere else.",
+            "It holds withheld text, and keeps what you erase later. Keep it private.",
         ],
     )
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 if TYPE_CHECKING:
     from ...projections.read_models.spend import Spend
 
+_MOST_NAMED = 5
+
 
 @click.command("list")
 @click.option("--format", help=f"Only {listed([each.name for each in FORMAT_COMMANDS], 'or')}.")
@@ -80,8 +82,10 @@ def _listing(listing: Listing) -> list[str]:
             for d in listing.debates
         ],
     )
-    if any(debate.step_due for debate in listing.debates):
-        lines.append(f"\nTo continue those that no process is running: {command('resume')}")
+    if due := [debate.id for debate in listing.debates if debate.step_due]:
+        which = listed(due) if len(due) <= _MOST_NAMED else f"{len(due):,} debates"
+        lines.append(f"\nA step is due in {which}.")
+        lines.append(f"To continue those that no process is running: {command('resume')}")
     return lines
 
 

@@ -26,8 +26,8 @@ from ..runner.runner import Interrupted
 from .common import NOT_DONE, PAUSED, Debates, command, print_json, say
 
 _REMEDIES: dict[str, str] = {
-    PauseReason.RUN_BUDGET: "It holds until you give a new one, which counts from zero.",
-    PauseReason.DAILY_BUDGET: "Raise limits.daily_budget_usd, or wait for midnight UTC.",
+    PauseReason.RUN_BUDGET: "A new --budget replaces the old one, and counts from zero.",
+    PauseReason.DAILY_BUDGET: "Raise daily_budget_usd in onrecord.toml, or wait for midnight UTC.",
     PauseReason.UNWITNESSED: "Nothing is asked until they do.",
     PauseReason.FORK: (
         "Use the copy that the witnesses last saw. This one can go on only after "

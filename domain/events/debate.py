@@ -146,7 +146,7 @@ class Paused(Event, frozen=True, tag="debate.paused.v1"):
                 return f"{told} or reserved, and the next ask needs about {needed}"
             more = dollars(usd(short.spent + short.needed - short.limit))
             return (
-                f"{told}, and the next ask may cost {needed}, so it needs {more} more. "
+                f"{told}, and the next attempt may cost {needed}, so it needs {more} more. "
                 f"The rest of the debate may cost {dollars(usd(short.rest))} at the most"
             )
         causes = [

@@ -271,7 +271,7 @@ def sentences_in(given: str) -> list[str]:
 
 def _elsewhere(field: _Field) -> Refused:
     return Refused(
-        f"The answer gives something else than “{_short(field.value)}” under "
+        f"The answer gives something other than “{_short(field.value)}” under "
         f"{'.'.join(field.path)}. A value from elsewhere in it will not do."
     )
 

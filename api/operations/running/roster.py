@@ -199,5 +199,7 @@ def _problem(cause: Cause, message: str | None, model: Model) -> str:
     if cause is Cause.KEY:
         where = next(iter(variables_for(model)), "a variable, and name it with key_env")
         remedy = "log in to its tool" if model.is_tool else f"put a working key in {where}"
+    elif cause is Cause.BAD_REQUEST and model.route == "compatible":
+        remedy = "check its model, and that its base_url has the server's path, which is often /v1"
     said = f" It said: {clipped(message, _MESSAGE_CHARACTERS)}" if message else ""
     return f"{cause.explanation.capitalize()}. To fix it, {remedy}.{said}"

@@ -30,7 +30,7 @@ export function pauseExplanation(page, { reason, blocked = new Map(), shortfall 
   const told = `${why} of ${dollars(limit)} would be passed. ${dollars(spent)} is spent`;
   if (!rest) return `${told} or reserved, and the next ask needs about ${dollars(needed)}`;
   return (
-    `${told}, and the next ask may cost ${dollars(needed)}, so it needs ${dollars(spent + needed - limit)} more. ` +
+    `${told}, and the next attempt may cost ${dollars(needed)}, so it needs ${dollars(spent + needed - limit)} more. ` +
     `The rest of the debate may cost ${dollars(rest)} at the most`
   );
 }

@@ -1,0 +1,69 @@
+"""What a command tells an operator who has mistyped, or has something left to do."""
+
+import re
+
+import pytest
+
+from onrecord import api
+from support.people import PASSWORD
+from support.site import TITLE, position_of
+
+RUN = ("solutions", "run", "--title", TITLE)
+
+
+def suspended(town):
+    return [each.login for each in api.list_accounts(town.home) if each.is_suspended]
+
+
+@pytest.mark.parametrize("name", ["ana", "Public Ana", "author-1"])
+def test_an_account_is_suspended_and_reinstated_by_any_of_its_names(town, name):
+    town.open().post(town.person("ana"))
+    town.person("bob")
+    said = town.site.cli("account", "suspend", name, "--reason", "Spam.").stdout
+    assert "That is ana, known as Public Ana. Its posts stay public." in said
+    assert suspended(town) == ["ana"]
+    town.site.cli("account", "reinstate", name, "--reason", "A mistake.")
+    assert suspended(town) == []
+
+
+def test_a_name_that_two_accounts_have_suspends_neither(town):
+    town.open().person("ana")
+    api.add_account(town.home, "spammer", PASSWORD, public_name="ana")
+    said = town.site.refusal("account", "suspend", "ana", "--reason", "Spam.")
+    assert "ana (known as Public Ana) or spammer (known as ana)" in said
+    assert suspended(town) == []
+
+
+def test_a_dry_run_names_a_budget_that_is_enough(site):
+    assert "Expect it to pause" in site.cli(*RUN, "--dry-run", "--budget", 0.001).stdout
+    tight = site.json(*RUN, "--dry-run")["largest_call_usd"] + 0.0001
+    (enough,) = re.findall(r"allow \$(.*)\.", site.cli(*RUN, "--dry-run", "--budget", tight).stdout)
+    site.debate("--budget", tight, code=3)
+    assert "A step is due in solutions-1." in site.cli("list").stdout
+    site.debate("--budget", enough)
+
+
+def test_a_dry_run_says_when_nothing_is_due(site):
+    assert site.cli("worker", "--dry-run").stdout.startswith("Nothing is due")
+
+
+def test_a_mistyped_budget_is_called_a_number_of_dollars(site):
+    assert "number of dollars" in site.cli(*RUN, "--budget", "$5", code=2).stderr
+
+
+def test_a_phrase_given_as_a_position_leads_to_the_phrase_file(site):
+    site.debate()
+    assert "--phrase-file" in site.cli("redact", "Ned Dorsay", "--reason", "r", code=2).stderr
+    answer = position_of(site.record(), "a", "propose")
+    assert "add --yes." in site.cli("redact", answer, "--reason", "r", code=1).stderr
+
+
+def test_a_replaced_key_stays_alone_on_stdout(site):
+    site.debate()
+    done = site.cli("key", "--replace", "--reason", "Leaked.")
+    assert done.stdout == site.cli("key").stdout
+    assert "give it to your auditors" in done.stderr
+
+
+def test_an_account_is_not_made_with_no_password(site):
+    assert "No password was given" in site.refusal("account", "add", "ana")
