@@ -33,7 +33,7 @@ def first_difference(found: bytes, signed: bytes) -> tuple[int, str]:
     return at + 1, problem
 
 
-class Sequence:
+class EventSequence:
     """Decodes events in order, and checks that each says where it stands."""
 
     def __init__(self, after: Log | None = None) -> None:
