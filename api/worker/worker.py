@@ -15,18 +15,18 @@ from ...domain.content.validation import Refused
 from ...domain.log_format import CHANGES_VISIBILITY
 from ...log.clock import now
 from ...projections.read_models.community import community_at
-from ..formats.registry import CHORES, DAILY_RUNS
+from ..formats.registry import BACKGROUND_JOBS, DAILY_RUNS
 from ..home import Home
 from ..operations.amending.embargoes import EmbargoTimer
 from ..operations.community.acting import set_rules
 from ..operations.publish import publish
 from ..operations.reading.lists import get_spend
 from ..operations.running.estimating import CostEstimate, estimate_resume, of_plan, total_of
-from ..operations.running.launching import DailyRun
+from ..operations.running.worker_jobs import DailyRun
 from ..runner.budget import checked_budget
 from ..runner.progress import Notice, Watch
 from ..runner.runner import Interrupted
-from .chores import ChoreQueue
+from .background import BackgroundQueue
 from .dispatcher import POLL_S, Dispatcher, Resumable
 from .intake import WORKER, issue_launch, topic_launch
 from .journal import Journal, Line
@@ -89,15 +89,20 @@ def working(
     # With a budget, each duty gets what the one before it left.
     turns = [(name,) for name in duties] if budget_usd is None else [tuple(duties)]
     threads = [threading.Thread(target=repeat, args=each, daemon=True) for each in turns]
-    others, chores = list(threads), [ChoreQueue(home, each, journal) for each in CHORES]
-    duties |= {each.name: each.run for each in chores}
+    others, queues = (
+        list(threads),
+        [BackgroundQueue(home, each, journal) for each in BACKGROUND_JOBS],
+    )
+    duties |= {each.name: each.run for each in queues}
 
-    def keep_at_chore(name: str) -> None:
+    def repeat_in_background(name: str) -> None:
         for thread in others if once else ():  # so that it takes in what they make
             thread.join()
         repeat(name)
 
-    threads += (threading.Thread(target=keep_at_chore, args=(c.name,), daemon=True) for c in chores)
+    threads += (
+        threading.Thread(target=repeat_in_background, args=(q.name,), daemon=True) for q in queues
+    )
     with monitoring(home, journal, is_worker=True, once=once):
         try:
             journal.tell("worker.started", pid=os.getpid())

@@ -35,7 +35,8 @@ from ....projections.read_models.history import load
 from ....projections.read_models.shares import list_name
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ...operations.running.launching import Chore, debate_in
+from ...operations.running.launching import debate_in
+from ...operations.running.worker_jobs import BackgroundJob
 from ...runner.progress import Notice, Watch
 
 if TYPE_CHECKING:
@@ -247,7 +248,7 @@ def _keep_voiced(home: Home, debate_id: str, by: str) -> bool:
     return True
 
 
-VOICING = Chore(
+VOICING = BackgroundJob(
     name="audio",
     told="episode.voiced",
     is_on=lambda settings: settings.panel.audio,

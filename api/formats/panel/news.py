@@ -29,9 +29,10 @@ from ....projections.read_models.rows import Row
 from ....projections.read_models.shares import list_name
 from ...home import Home
 from ...operations.running.estimating import CostEstimate, estimate_resume, of_launch
-from ...operations.running.launching import DailyRun, Launch
+from ...operations.running.launching import Launch
 from ...operations.running.resuming import resume_within
 from ...operations.running.starting import Starter
+from ...operations.running.worker_jobs import DailyRun
 from ...runner.progress import Notice, Run, Watch, run_of
 from ...runner.runner import Runner, run_apart, run_blocking, run_many
 from .run import castable

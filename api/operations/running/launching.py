@@ -1,11 +1,10 @@
 """Logs planned debates and runs them, in any format."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
-from ....adapters.settings import Settings
 from ....domain.content import limits
 from ....domain.content.models import Model
 from ....domain.content.phrasing import counted, listed
@@ -116,26 +115,6 @@ def new_budget(runner: Runner, debate: Debate, by: str) -> Iterator[tuple[Event,
     if (budget := runner.budget.given(runner.home.log)) and budget != debate.budget:
         draft = runner.drafts.new()
         yield BudgetSet(budget, draft.add(by)), draft
-
-
-class DailyRun(Struct, frozen=True, kw_only=True):
-    """What the worker runs once a day. `run` takes `budget_usd`, `by` and `watch`."""
-
-    name: str
-    time_of_day: Callable[[Settings], str | None]
-    run: Callable[..., Run | list[Run]]
-    estimate: Callable[..., Any]
-
-
-class Chore(Struct, frozen=True, kw_only=True):
-    """What the worker does to each debate that needs it, at no cost in money."""
-
-    name: str
-    told: str  # in the worker's journal
-    is_on: Callable[[Settings], bool]
-    # The debates that may have come to need it after a position, most urgent first.
-    candidates: Callable[[Home, int], Iterable[str]]
-    do: Callable[[Home, str, str], bool]  # takes its id and who acts. False if there was no need.
 
 
 def debate_in(home: Home, debate_id: str, format_name: str) -> Debate:

@@ -18,7 +18,7 @@ from onrecord import api
 from onrecord.adapters.media import speech
 from onrecord.adapters.media.voices import Voice, cast_voices, espeak_voices, with_pitches
 from onrecord.api.formats.panel.audio import VOICING
-from onrecord.api.worker.chores import ChoreQueue
+from onrecord.api.worker.background import BackgroundQueue
 from onrecord.api.worker.journal import Journal
 from onrecord.projections.formats.panel.script import LABEL, _pieces, _sentences
 from support.web import live, served
@@ -255,7 +255,7 @@ def test_a_worker_that_keeps_running_takes_up_each_change(site, piper):
     site.configure("abh", THREE + "audio = true").episode(*CAST)
     told = []
     with site.home() as home:
-        queue = ChoreQueue(home, VOICING, Journal(told.append))
+        queue = BackgroundQueue(home, VOICING, Journal(told.append))
         queue.run()
         site.episode(*CAST)
         site.debate()
