@@ -54,8 +54,8 @@ class CorrectionReader(AnswerReader):
         self._scores: set[float] = set()
         self._options: set[str] = set()
         self._asked: dict[KeyPath, str] = {}  # each key that the format knows, and its spelling
-        self._worded: set[KeyPath] = set()  # those for which it sought words
-        self._blank: set[KeyPath] = set()  # those for which it sought a label and got none
+        self._worded: set[KeyPath] = set()  # the keys that the format read as text
+        self._blank: set[KeyPath] = set()  # the keys that it read as labels, and found empty
         self._last: KeyPath = ()  # a format asks for a key's words, then for their label
 
     @cached_property
@@ -126,7 +126,7 @@ class CorrectionReader(AnswerReader):
         return super().keep(words, screened, quotes)
 
     def _check_fields(self, fields: Sequence[_Field]) -> None:
-        """One draft must bear out all of them."""
+        """Every field must agree with one and the same draft of the answer."""
         for field in fields:
             if field.path[-1] == SENTENCE:
                 self._require_sentence(str(field.value))
@@ -175,7 +175,7 @@ class CorrectionReader(AnswerReader):
                 lambda text: leading_option(text, options),
                 lambda text: options_in(text, options),
             )
-        # It counts for nobody, so the model must have written just that, and named nobody by it.
+        # A label that is no option cancels the vote, so the model must have written exactly that.
         elif written not in map(str.strip, under) or any(leading_option(v, options) for v in under):
             raise _elsewhere(field)
 
@@ -187,7 +187,10 @@ class CorrectionReader(AnswerReader):
         leading: Callable[[str], object],
         found_in: Callable[[str], Sequence[object]],
     ) -> None:
-        """What its key's value leads with settles it. Anywhere else, a sentence must."""
+        """Accepts a choice that begins the value under its key.
+
+        If the answer gives it anywhere else, the correction must quote the sentence.
+        """
         led = {leading(each) for each in under}
         if led == {value} or (field.is_listed and value in led):
             return
@@ -208,7 +211,10 @@ class CorrectionReader(AnswerReader):
             )
 
     def _after_word(self, *keys: str) -> list[str]:
-        """`Final winner: negative` may be about something else. It only rules a choice out."""
+        """What follows a key in prose, as in `Final winner: negative`.
+
+        That may be about something else, so it can refute a choice but not prove one.
+        """
         words = "|".join(map(re.escape, keys))
         line = rf"""(?<![^\W_])(?:{words})["'*_ ]{{0,4}}[:=](?=\s*+([^\n\x00]{{0,80}}))"""
         return re.findall(line, self._raw, re.IGNORECASE)
@@ -216,7 +222,7 @@ class CorrectionReader(AnswerReader):
     def _left_out(
         self, fields: Sequence[_Field], draft: KeyedValues, rest: KeyedValues
     ) -> Iterator[Refused]:
-        """To drop a choice would cancel it."""
+        """Refuses a correction that omits a choice, since that would cancel the model's vote."""
         given = {plain_path(f.path) for f in fields if not f.is_listed and not self._is_text(f)}
         options = list(self._options)
         for path, name in self._asked.items():
@@ -244,7 +250,7 @@ class CorrectionReader(AnswerReader):
             )
 
     def _require_sentence(self, sentence: str) -> None:
-        """Whole, or "I cannot back the negative" could be cut to "back the negative"."""
+        """It must be whole, or "I cannot back the negative" could become "back the negative"."""
         self._require_span(sentence)
         if _MEMBER.fullmatch(sentence):
             return
@@ -262,7 +268,7 @@ class CorrectionReader(AnswerReader):
 
 
 def sentences_in(given: str) -> list[str]:
-    """Those that a correction quotes for its choices."""
+    """The sentences that a correction quotes for its choices."""
     with suppress(ValueError, RecursionError):
         fields = _fields((), json.loads(given), None)
         return list(dict.fromkeys(str(f.value) for f in fields if f.path[-1:] == (SENTENCE,)))
