@@ -13,7 +13,7 @@ from .source import Line, Source, has_words
 from .speakers import BY_PROGRAMS
 from .times import BRACKETED, STAMP
 
-# Their answers have headings and rules of their own as a matter of course.
+# Chatbots often put headings and horizontal rules inside an answer.
 _ASSISTANTS = ("assistant", "chatgpt", "response", "model", "ai", "bot", "copilot")
 _USERS = {"you", "user", "human", "prompt"}
 _HEADING = re.compile(r"(#{1,6})\s")
@@ -198,7 +198,7 @@ class Speeches:
             raise self._source.unclear([line], "begins a turn, but names nobody. Name them there")
 
     def _drop_trailing_headings(self, turn: Turn) -> None:
-        """Those with nothing under them lead up to the next turn."""
+        """A heading at the end of a turn introduces the next one, so it was not said."""
         said, found = turn.said(), list[tuple[Line, str]]()
         while said and said[-1] is not turn.lines[0] and not said[-1].is_speech:
             styled = said[-1].styled
@@ -339,7 +339,7 @@ class Speeches:
         return bool(_PERSONAL.search(text)) or not notes.is_direction(text, self._names)
 
     def _blocks(self, turn: Turn) -> list[list[Line]]:
-        """Its paragraphs. A line that is plainly a note is one, even with no blank line by it."""
+        """Its paragraphs. A line that is clearly a note counts as a paragraph of its own."""
         blocks: list[list[Line]] = []
         is_open = False
         for line in turn.lines:
@@ -372,7 +372,7 @@ def _begins_end_matter(text: str) -> bool:
 
 
 def _is_about(speaker: str, text: str) -> bool:
-    """A speaker may end with "Note:", but not to speak of themselves by name."""
+    """Whether a remark names the speaker, which shows that someone else wrote it."""
     if len(text) > _LONGEST_NOTE or not _REMARK.match(text) or _PERSONAL.search(text):
         return False
     return bool(re.search(rf"\b{re.escape(speaker)}\b", text))
