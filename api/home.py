@@ -227,13 +227,15 @@ class Home:
     def drafts(self) -> "Drafts":
         from ..adapters.providers.registry import configured_keys
 
-        return Drafts(configured_keys(self.settings_or_defaults().models.values()))
+        settings = self.settings_or_defaults()
+        return Drafts(configured_keys(settings.models.values()), settings.site.reviewed)
 
 
 class Drafts:
     """Makes drafts with fresh salts, which remove the configured keys."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
+    def __init__(self, keys: Iterable[str], reviewed: int) -> None:
+        self.reviewed = reviewed  # the settings hold nothing that was withheld up to this position
         self._keys = set(keys)
         self.remove_keys = KeyRemover(self._keys)
 

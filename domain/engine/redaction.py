@@ -1,14 +1,15 @@
 """What a redaction erases, and the copies that stand in for texts that held a phrase."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import cast
 
 from ..content.spelling import Phrase
 from ..content.texts import Draft, Text, TextId, Words, decode_escapes
 from ..content.validation import Refused
 from ..events.amendments import Correction, ErasureBegun, Redacted
-from ..events.attempts import Answered, AttemptEnded
+from ..events.attempts import Answered, Asked, AttemptEnded
+from ..events.base import TextRole
 from .provenance import Place, TextProvenance
 
 BLACKOUT = "[blacked out by the operator]"
@@ -111,6 +112,34 @@ def redactions(
 def unfinished_erasures(provenance: TextProvenance, request: str, words: Words) -> Erasures:
     """What a redaction must also erase, to end the withholding that it began."""
     return {text: None for text in provenance.unfinished_redactions() if words(text) == request}
+
+
+def places_awaiting(provenance: TextProvenance, requests: Collection[TextId]) -> list[Place]:
+    """What to hide when these redactions are given up, so that no word comes back into view."""
+    originals, wanted = (
+        {copy: text for text, copy in provenance.copies.items()},
+        list[tuple[TextId, Place]](),
+    )
+    for text in provenance.awaiting_erasure(requests):
+        if (
+            provenance.texts[text].private
+            or provenance.with_copies(text)[-1] in provenance.redactions
+        ):
+            continue
+        first = text
+        while first in originals:
+            first = originals[first]
+        event = provenance.entries[at := provenance.positions[first]].event
+        if not (isinstance(event, Asked) or first in event.texts_with(TextRole.RECEIPT)):
+            posts = (name for name, own in provenance.posts(at).items() if first in own)
+            wanted.append((first, (at, next(posts, None))))
+    places, covered = list[Place](), set[TextId]()
+    # Posts first, since hiding one also covers the raw answer that holds it.
+    for text, place in sorted(wanted, key=lambda each: each[1][1] is None):
+        if text not in covered:
+            covered |= provenance.covered(place)
+            places.append(place)
+    return [place for place in places if place not in provenance.hides]
 
 
 def begin_erasures(

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ....adapters.web.site_folder import locked
+from ....domain.content.phrasing import counted, listed
 from ....domain.content.spelling import Phrase
 from ....domain.content.validation import Refused
 from ....domain.engine.provenance import TextProvenance
@@ -24,7 +25,9 @@ from ...restoring import own_keys
 from ...runner.progress import Notice, Watch
 from ...witnessing.publishing import is_behind
 from ..site.files import ledger_of, publishing, refuse_other_content, write_site
+from .unpublished import may_show_withheld, unpublished_debates
 
+_MOST_NAMED = 5
 PENDING = (
     "An erasure is pending: another program is reading the database, so its files still hold "
     "the words. Close that program, then run any command."
@@ -95,12 +98,31 @@ class Copies:
         if holds is Holds.THIS_LOG and is_behind(folder, home.log):
             with locked(root):
                 refuse_other_content(root, home.log, home.path)
-                done = write_site(home, root)
-            self.updated += [] if str(root) in self.updated else [str(root)]
+                self._write(PublishedFolder(root))  # as it is, now that nobody else can change it
+
+    def _write(self, folder: PublishedFolder) -> None:
+        home, root = self._home, folder.root
+        debates = unpublished_debates(home, folder)
+        what = counted(len(debates), "debate") if debates[_MOST_NAMED:] else listed(debates)
+        if debates and not may_show_withheld(home, folder):
+            self._tell(
+                f"Left {root} as it is. It shows nothing that is withheld, and updating it would "
+                f"publish what is new in {what}."
+            )
+            return
+        done = write_site(home, root, (folder.under_way or folder.checkpoint) if debates else None)
+        self.updated += [] if str(root) in self.updated else [str(root)]
+        self._tell(f"Updated {root}. If you upload it anywhere, do that again.", *done.warnings)
+        if debates:
+            self._tell(
+                f"It still lacks what is new in {what}, and so cannot be audited until you "
+                f"publish that: onrecord publish {root}"
+            )
+
+    def _tell(self, *lines: str) -> None:
+        for line in lines:
             if self._watch:
-                self._watch(Updated(f"Updated {root}. If you upload it anywhere, do that again."))
-                for warning in done.warnings:
-                    self._watch(Updated(warning))
+                self._watch(Updated(line))
 
     def _shows_withheld(self, folder: PublishedFolder) -> bool:
         gate, taken = Gate(self._home.log), (Reason.HIDDEN, Reason.EDITED)
@@ -146,9 +168,18 @@ def unfinished(home: Home) -> Iterator[str]:
     for folder in map(PublishedFolder, home.memory.sites()):
         with suppress(Refused, OSError):
             if folder.under_way:
-                yield f"A publish to {folder.root} has not finished. If it died, run it again."
-            elif folder.is_within(log) and is_behind(folder, log):
+                yield (
+                    f"A publish to {folder.root} has not finished, or a hide or a redaction left "
+                    "newer debates out of it. It may not pass an audit until you publish to it."
+                )
+            elif folder.is_within(log) and _is_due(home, folder):
                 yield f"{folder.root} is older than a hide or a redaction. Publish to it again."
+
+
+def _is_due(home: Home, folder: PublishedFolder) -> bool:
+    return is_behind(folder, home.log) and (
+        may_show_withheld(home, folder) or not unpublished_debates(home, folder)
+    )
 
 
 class Unreached(Struct, frozen=True, kw_only=True):

@@ -17,7 +17,14 @@ from ....domain.content.spelling import Phrase
 from ....domain.content.validation import Refused, checked_name, checked_reason
 from ....domain.engine.procedure import has_work
 from ....domain.engine.provenance import TextProvenance
-from ....domain.engine.redaction import begin_erasures, redactions, strings_in
+from ....domain.engine.redaction import (
+    Erasures,
+    begin_erasures,
+    places_awaiting,
+    redactions,
+    strings_in,
+)
+from ....domain.events.amendments import Hidden
 from ....domain.events.base import Status
 from ....domain.events.debate import Paused, PauseReason
 from ....domain.formats.registry import fold, is_debate
@@ -38,7 +45,7 @@ from ...names import Named, named_by_phrase, named_by_texts, signatures
 from ...runner.progress import Notice, Watch
 from ..site.branding import page_files
 from .copies import PENDING, Copies, DoneAlready, Unreached, unfinished, unreached
-from .correcting import place_of
+from .correcting import attributed, place_of
 
 _READER_WAIT_S = 5.0
 _POLL_S = 0.05
@@ -331,6 +338,7 @@ class _Erasing:
                     for each in begin_erasures(provenance, erasures, self._request.digest, *why):
                         transaction.append(stream, *each)
                 else:
+                    self._hide_given_up(transaction, stream, erasures)
                     for each in redactions(erasures, *why):
                         self.positions.append(transaction.append(stream, *each).position)
             self._pause(transaction, running)
@@ -345,6 +353,15 @@ class _Erasing:
             with self._home.log.transaction() as transaction:
                 self._pause(transaction, running)  # again, if someone has resumed it
             time.sleep(_POLL_S)
+
+    def _hide_given_up(self, transaction: Transaction, stream: str, erasures: Erasures) -> None:
+        """Erasing another redaction's request ends it, and with it what withheld its words."""
+        provenance = TextProvenance(transaction.stream(stream))
+        requests = erasures.keys() & provenance.unfinished_redactions().keys()
+        others = [each for each in requests if transaction.words(each) != self._request.digest]
+        for target, post in places_awaiting(provenance, others):
+            why = attributed(draft := self._drafts.new(), self._reason, self._by)
+            transaction.append(stream, Hidden(target=target, post=post, **why), draft)
 
     def _erase_names(self, log: Log, named: list[Named]) -> None:
         if named:

@@ -55,7 +55,8 @@ def joining(
         refuse_strangers(seated)
     for key, model in seated.items():
         draft = runner.drafts.new()
-        joined = HelperJoined(model=key, seat=seat_for(model, draft), role=role, by=draft.add(by))
+        seat = seat_for(model, draft, runner.home.log, runner.drafts.reviewed)
+        joined = HelperJoined(model=key, seat=seat, role=role, by=draft.add(by))
         debate.format.allow(debate, joined, draft.beside(runner.home.log.words))
         if has_work(debate):
             raise Refused(f"{debate.id} has a step due. Resume it first.")

@@ -160,7 +160,8 @@ async def resume_within(
             yield ModelExcused(key, draft.add(by)), draft
         for key, model in moved.items():
             draft = runner.drafts.new()
-            seat, why = seat_for(model, draft), draft.add(reason) if reason else None
+            seat = seat_for(model, draft, home.log, runner.drafts.reviewed)
+            why = draft.add(reason) if reason else None
             yield RouteChanged(key, seat, draft.add(by), why), draft
         yield from () if keeps_budget else new_budget(runner, latest, by)
         # A debate that has only been waiting for its turn today was never broken off.

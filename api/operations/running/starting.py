@@ -42,11 +42,12 @@ from ....domain.events.site import (
 )
 from ....domain.formats.registry import FORMATS, fold
 from ....domain.rules.editions import CURRENT_EDITION
-from ....log.store import Transaction
+from ....log.store import Log, Transaction
 from ....projections.read_models.batches import Batch, named
 from ...home import Drafts
 from ...runner.budget import Budget
 from ...runner.progress import Notice, Watch
+from .withheld_seats import require_review
 
 
 def choose_models(
@@ -94,7 +95,8 @@ def refuse_tools(models: Mapping[str, Model]) -> None:
         )
 
 
-def seat_for(model: Model, draft: Draft) -> Seat:
+def seat_for(model: Model, draft: Draft, log: Log, reviewed: int) -> Seat:
+    require_review(log, reviewed)
     return describe(model, draft, is_redirected=bool(model.base_url) and is_redirected(model))
 
 
@@ -268,7 +270,7 @@ class Starter:
             seat, settings = self._roster.get(key), msgspec.json.encode(model).decode()
             if not (seat and seat.identity) or self.transaction.words(seat.settings) != settings:
                 draft = self._drafts.new()
-                seat = seat_for(model, draft)
+                seat = seat_for(model, draft, self.transaction.log, self._drafts.reviewed)
                 self.transaction.append(ROSTER, ModelSeated(key, seat, draft.add(self._by)), draft)
             self._seated[key], self._roster[key] = model, seat
         return self._roster[key]

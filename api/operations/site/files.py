@@ -68,19 +68,26 @@ def ledger_of(home: Home, root: Path) -> Path:
     return home.ledgers / hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
 
 
-def write_site(home: Home, root: Path) -> Published:
-    """For a caller that is `publishing`, has `locked` the folder and `refuse_other_content`."""
+def write_site(home: Home, root: Path, as_of: Checkpoint | None = None) -> Published:
+    """For a caller that is `publishing`, has `locked` the folder and `refuse_other_content`.
+
+    `as_of` gives the site as it was then, less what has been withheld since. Its log cannot
+    account for those gaps, so it stays marked as under way.
+    """
     ledger = ledger_of(home, root)
     ledger.parent.mkdir(exist_ok=True)
     ledger.write_bytes(b"")  # its name alone shows a folder that the home may have forgotten
     files, is_new = Path(f"{ledger}.files.sqlite3"), False
     # Read models of its own stand still at the checkpoint, while the home's move on.
     with closing(SqliteProjectionStore(Path(f"{ledger}.sqlite3"))) as store:
+        if as_of:
+            with store.lock():
+                store.reset()  # it may hold a hash of an erased text
         read_models = ReadModels(home.log, store, VIEWS, home.read_models.known_at)
         while True:
             try:
                 with closing(SiteLedger(files)) as remembered:
-                    if published := _write(home, root, read_models, remembered):
+                    if published := _write(home, root, read_models, remembered, as_of):
                         return published
             except sqlite3.DatabaseError as error:
                 if is_new:
@@ -89,9 +96,12 @@ def write_site(home: Home, root: Path) -> Published:
                 is_new = True
 
 
-def _write(home: Home, root: Path, read_models: ReadModels, ledger: SiteLedger) -> Published | None:
+def _write(
+    home: Home, root: Path, read_models: ReadModels, ledger: SiteLedger, as_of: Checkpoint | None
+) -> Published | None:
     """None, with the site as it was, if something was withheld meanwhile."""
-    checkpoint, warnings = checkpoint_for(home, root)
+    checkpoint, warnings = (as_of, list[str]()) if as_of else checkpoint_for(home, root)
+    withheld_up_to = home.log.size if as_of else checkpoint.size
     snapshot = Snapshot(home.log, read_models.exactly(checkpoint.size), FORMAT_PAGES)
     home.audio.remove_stale(home.log)  # another machine may have amended its words
     top = partial(_files_of, checkpoint, home.audio)
@@ -124,7 +134,7 @@ def _write(home: Home, root: Path, read_models: ReadModels, ledger: SiteLedger) 
                 site.update(each.file, each.data)
                 ledger.set_reads(each.file, each.reads)
         # The gate applies today's hides, and the published log must hold each one applied.
-        if any(home.log.entries(checkpoint.size, of=CHANGES_VISIBILITY)):
+        if any(home.log.entries(withheld_up_to, of=CHANGES_VISIBILITY)):
             return None
         site.put_in_place(last=CHECKPOINT)  # so that all it covers is there
         if removed := ours - files:
@@ -132,7 +142,8 @@ def _write(home: Home, root: Path, read_models: ReadModels, ledger: SiteLedger) 
             site.update(MANIFEST, manifest(files - {MANIFEST}))
             site.put_in_place()
         ledger.commit(site.facts, basis, checkpoint.size)
-        site.finish()
+        if not as_of:
+            site.finish()
     keep_line_endings(root, files)
     if snapshot.values.members(WITH_AUDIO) and not snapshot.identity.url:
         warnings = [*warnings, "Podcast apps need whole addresses. Set url under [site]."]

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from onrecord import api
-from onrecord.api.worker.dispatcher import _RESTS, Dispatcher
+from onrecord.api.worker.dispatcher import _RESUME_AFTER, Dispatcher
 from onrecord.api.worker.journal import Journal
 from onrecord.domain.engine.redaction import BLACKOUT
 from onrecord.domain.events.amendments import ErasureBegun
@@ -77,9 +77,29 @@ def test_the_words_are_withheld_first_and_so_is_a_late_answer(site, provider, is
     assert site.json("resume", "solutions-1")["status"] == "finished"
 
 
+def test_giving_up_a_redaction_hides_its_words_and_loses_none(site, provider):
+    provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
+    late = threading.Event()
+    provider.script("b", "critique", held(critique(blame=f"{SECRET} is away."), late))
+    running = site.configure("abc").spawn_debate()
+    provider.wait_for("b", "critique")
+    until_waiting(redacting := site.spawn("redact", "--phrase-file", site.file("p", SECRET), *WHY))
+    redacting.kill()
+    late.set()
+    assert running.wait() == 3
+    begun = next(each for each in site.entries() if isinstance(each.event, ErasureBegun))
+    site.cli("redact", f"{begun.position}:request", *WHY)
+    assert site.json("resume", "solutions-1")["status"] == "finished"
+    assert site.audits_pass()
+    assert not is_public(site)
+    kept = site.markdown("solutions-1", "--private")
+    assert f"Ask {SECRET}." in kept
+    assert f"{SECRET} is away." in kept
+
+
 @pytest.mark.parametrize("ending", ["rerun", "give up"])
 def test_the_worker_asks_nothing_until_a_redaction_is_finished(site, provider, monkeypatch, ending):
-    monkeypatch.setitem(_RESTS, PauseReason.REDACTION, 0)
+    monkeypatch.setitem(_RESUME_AFTER, PauseReason.REDACTION, 0)
     provider.script("a", "propose", solution("a", mechanism=f"Ask {SECRET}."))
     provider.script("b", "critique", held(critique(), late := threading.Event()))
     running = site.configure("abc").spawn_debate()

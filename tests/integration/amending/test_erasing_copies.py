@@ -1,5 +1,6 @@
 """Published folders, the file that a move left, and backups."""
 
+import re
 import shutil
 
 import pytest
@@ -66,6 +67,60 @@ def test_a_members_own_act_updates_it(site, town, act):
         api.delete_account(town.home, "baker")
     assert not holds(site, site.public)
     assert site.audit_site()["ok"]
+
+
+@pytest.mark.parametrize("act", ["hide", "redact"])
+def test_withholding_words_publishes_no_debate_that_is_newer_than_the_folder(site, act):
+    site.debate("--models", "a,b", "--category", SECRET, title=f"Litter near {SECRET}")
+    site.publish()
+    site.debate("--models", "a,b", title="Wombats are late")
+    said = (site.cli("hide", "solutions-1", *WHY) if act == "hide" else redact(site)).stderr
+    assert "lacks what is new in solutions-2" in said
+    assert not holds(site, site.public)
+    assert not re.search(b"Wombats|solutions-2", site.all_bytes(site.public))
+    site.cli("hide", site.json("note", "Another.")["position"], *WHY)
+    assert b"Wombats" not in site.all_bytes(site.public)
+    key = site.json("key")["key"]
+    assert "under way" in site.cli("verify", "--site", site.public, "--key", key, code=1).output
+    assert site.audits_pass()
+    assert b"Wombats" in site.all_bytes(site.public)
+    assert not holds(site, site.public)
+
+
+@pytest.mark.parametrize("is_the_workers", [False, True])
+def test_a_hide_in_an_unpublished_debate_leaves_the_folder_alone(site, noted, is_the_workers):
+    site.configure("ab", f'[worker]\npublish_to = "{site.public}"' * is_the_workers)
+    before = site.all_bytes(site.publish())
+    site.debate("--models", "a,b", "--details", "Private.", title="Wombats are late")
+    start = next(each.position for each in site.entries() if each.stream == "solutions-1")
+    site.cli("hide", f"{start}:details", *WHY)
+    assert (site.all_bytes(site.public) != before) == is_the_workers
+    assert site.audit_site()["ok"]
+    assert "older than a hide" not in site.cli("verify").output
+
+
+@pytest.mark.parametrize("act", ["hide", "redact"])
+def test_a_models_withheld_settings_are_logged_again_only_once_reviewed(site, act):
+    def configure(preamble="", lab=SECRET):
+        site.configure("abg", preamble, a={"lab": lab, "temperature": 0.5}, g={"lab": lab})
+
+    site.configure("ab", a={"lab": SECRET}).debate()
+    seated = next(each.position for each in site.entries() if each.stream == "roster")
+    site.cli("hide", seated, *WHY) if act == "hide" else redact(site)
+    position = site.entries()[-1].position
+    configure()
+    run = "solutions", "run", "--title", "Buses are late", "--models", "a,b"
+    for words in (
+        run,
+        (*run, "--dry-run"),
+        ("solutions", "group", "solutions-1", "--grouper", "g"),
+    ):
+        assert f"`reviewed = {position}`" in site.refusal(*words)
+    assert not holds(site, site.publish())
+    configure(f"[site]\nreviewed = {position}", "Another lab")
+    site.cli(*run)
+    assert site.audits_pass()
+    assert not holds(site, site.public)
 
 
 def test_a_folder_that_is_gone_or_is_anothers_is_left_alone(site, noted, provider, tmp_path):

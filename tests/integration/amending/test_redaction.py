@@ -212,6 +212,9 @@ def test_a_debate_goes_on_after_its_seats_settings_were_erased(site, provider):
     site.configure().cli(
         "redact", "--phrase-file", site.file("phrase", "Zebra Labs"), *WHY, "--vacuum"
     )
+    reviewed = f"reviewed = {site.entries()[-1].position}"
+    assert reviewed in site.refusal("resume", "solutions-1")
+    site.configure(preamble=f"[site]\n{reviewed}")
     assert site.json("resume", "solutions-1")["status"] == "finished"
     assert is_gone(site, "Zebra Labs")
     assert site.audits_pass()

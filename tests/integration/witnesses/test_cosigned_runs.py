@@ -122,7 +122,7 @@ def test_the_worker_resumes_a_debate_once_its_witness_is_back(site, witness, mon
     policy, witness.broken = witnessed_by(site, witness), DOWN
     site.cli(*RUN, code=3)
     witness.broken = None
-    monkeypatch.setitem(dispatcher._RESTS, dispatcher.PauseReason.UNWITNESSED, 0)
+    monkeypatch.setitem(dispatcher._RESUME_AFTER, dispatcher.PauseReason.UNWITNESSED, 0)
     site.cli("worker", "--once")
     assert (site.record()["status"], bool(site.record()["witnessed"])) == ("finished", True)
     assert site.json("verify", "--policy", policy)["ok"]
