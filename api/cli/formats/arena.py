@@ -111,7 +111,7 @@ def matrix(
     at_once: int,
     **plan: Any,
 ) -> None:
-    """Run every pairing, on both sides."""
+    """Run a tournament: every pairing, on both sides."""
     if plan["extend"] is None and not (models is not None and (typed or file)):
         raise click.UsageError("Give --models with --topic or --topics, or --extend a batch.")
     margins: list[Margins] = []

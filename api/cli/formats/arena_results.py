@@ -58,7 +58,7 @@ _filters = options(
 @untouched_option
 @_filters
 def leaderboard(as_csv: bool, format: BoardFormat | None, as_json: bool, **filters: Any) -> None:
-    """Records, head-to-heads and ratings with their intervals."""
+    """Wins and losses, head-to-heads, and ratings with their intervals."""
     from ....projections.formats.arena import view
     from ....projections.records.boards import board_heading
     from ....projections.records.influence import intervention_lines
