@@ -17,7 +17,7 @@ _BUCKETS = 4_096
 _RULES = 1  # raise it whenever `skeleton` changes
 
 
-def need_unused(run: Run, name: str, own: int = 0) -> None:
+def require_unused(run: Run, name: str, own: int = 0) -> None:
     _catch_up(run)
     looks = skeleton(name)
     near = """SELECT name FROM accounts WHERE likeness IS NOT NULL AND id <> ?

@@ -16,7 +16,7 @@ from ...domain.community.accounts import Account, Role, likeness
 from ...domain.content.failures import naming
 from ...domain.content.validation import Refused
 from .database import KEPT_TABLES, Database, Outages, Run, SqliteAccounts
-from .name_index import need_unused, note_renamed
+from .name_index import note_renamed, require_unused
 from .requests import Requests
 
 _ACCOUNTS = """SELECT id, login, name, role, owner, name_text,
@@ -321,7 +321,7 @@ def _account(row: Any) -> Account:
 
 
 def _unused(run: Run, name: str, own: int = 0) -> str:
-    need_unused(run, name, own)
+    require_unused(run, name, own)
     return likeness(name)
 
 

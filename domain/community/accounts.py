@@ -10,7 +10,7 @@ from ..content import limits
 from ..content.texts import TextId
 from ..content.validation import Refused, checked
 from ..rules.editions import CURRENT_EDITION
-from .typed import checked_words, need_postable
+from .typed import checked_words, require_postable
 
 _LOGIN = re.compile(r"[a-z0-9][a-z0-9._-]{2,39}")
 _NUMBERED = re.compile(r"(?:the)?(?:author|member|moderator|admin)\d+")
@@ -72,7 +72,7 @@ def checked_login(typed: str) -> str:
 def checked_public_name(typed: str) -> str:
     what, most = "The public name", limits.PUBLIC_NAME_CHARACTERS
     name = checked_words(what, typed, most)
-    need_postable(CURRENT_EDITION, what, [name], most, may_name_sites=False)
+    require_postable(CURRENT_EDITION, what, [name], most, may_name_sites=False)
     if not likeness(name):
         raise Refused(f"The public name “{name}” needs a letter or a digit.")
     if _NUMBERED.fullmatch(likeness(name)):

@@ -18,7 +18,7 @@ from . import events as ev
 from .events import voted_on
 from .queue import QueueState, leading, to_feature
 from .state import CommunityState, PostedIssue, Suggestion
-from .typed import need_postable
+from .typed import require_postable
 
 # The budget and the models are settings that the log does not hold.
 _ON_THE_WORKERS_WORD = (ev.Wait.BUDGET, ev.Wait.MODELS, ev.Wait.TURN)
@@ -75,46 +75,48 @@ def allow(
     community: CommunityState, stream: str, event: ev.CommunityEvent, now: int, around: LogContext
 ) -> None:
     """Raises `Refused`. Checks that need words come last, since an auditor may lack them."""
-    _need(community.is_open or not event.needs_open_site, "This site is read-only.")
+    _require(community.is_open or not event.needs_open_site, "This site is read-only.")
     if event.opens_stream:
-        _need(stream == next_stream(community, type(event)), f"{stream} is not the next number.")
+        _require(stream == next_stream(community, type(event)), f"{stream} is not the next number.")
     if isinstance(event, ev.IssuePosted | ev.Posted | ev.TopicSuggested):
-        _need(event.author in community.authors, f"There is no {event.author}.")
+        _require(event.author in community.authors, f"There is no {event.author}.")
     match event:
         case ev.RulesSet() | ev.RoleSet():
-            _need(stream == ev.PEOPLE, f"The rules belong in {ev.PEOPLE}.")
+            _require(stream == ev.PEOPLE, f"The rules belong in {ev.PEOPLE}.")
         case ev.AccountRuled():
-            _need(stream == ev.PEOPLE, f"It belongs in {ev.PEOPLE}.")
-            _need(not event.author or event.author in community.authors, "There is no such author.")
+            _require(stream == ev.PEOPLE, f"It belongs in {ev.PEOPLE}.")
+            _require(
+                not event.author or event.author in community.authors, "There is no such author."
+            )
         case ev.Retracted():
-            _need(community.writer_of(stream), f"There is no issue, post or topic {stream!r}.")
+            _require(community.writer_of(stream), f"There is no issue, post or topic {stream!r}.")
             is_new = community.retracted.get(stream) not in (True, event.is_erased)
-            _need(is_new, "Its author has taken it back already.")
+            _require(is_new, "Its author has taken it back already.")
         case ev.PostEdited():
             post = post_in(community, stream)
-            need_editable(community, stream)
-            _need(
+            require_editable(community, stream)
+            _require(
                 post.texts.keys() == event.texts.keys(), "A solution has a title, a comment none."
             )
             _post(community, replace(post, **event.texts), around)
         case ev.AuthorJoined() | ev.AuthorRenamed():
-            _need(event.opens_stream or stream in community.authors, f"There is no {stream}.")
-            need_postable(
+            _require(event.opens_stream or stream in community.authors, f"There is no {stream}.")
+            require_postable(
                 around.edition,
                 "The name",
                 [around.words(event.name)],
                 limits.PUBLIC_NAME_CHARACTERS,
             )
         case ev.IssuePosted():
-            _need(not community.authors[event.author].event.is_agent, "Only people post issues.")
+            _require(not community.authors[event.author].event.is_agent, "Only people post issues.")
             _wording(event, around)
         case ev.Posted():
             _post(community, event, around)
         case ev.TopicSuggested() | ev.TopicEdited():
             if not event.opens_stream:
                 suggestion_in(community, stream)
-                need_editable(community, stream)
-            need_postable(
+                require_editable(community, stream)
+            require_postable(
                 around.edition,
                 "The topic",
                 [around.words(event.resolution)],
@@ -124,12 +126,12 @@ def allow(
             _topic(community, suggestion_in(community, stream), event, now, around)
         case ev.Reported():
             provenance = around.provenance(event.about)
-            _need(provenance.entries, f"There is no {event.about}.")
+            _require(provenance.entries, f"There is no {event.about}.")
             provenance.covered((event.target, event.post))
         case ev.ReportDismissed():
-            _need(stream in community.open_reports, f"There is no open report {stream[:80]!r}.")
+            _require(stream in community.open_reports, f"There is no open report {stream[:80]!r}.")
         case ev.Vote():
-            _need(kind_of(stream) == ev.VOTES, "Votes have streams of their own.")
+            _require(kind_of(stream) == ev.VOTES, "Votes have streams of their own.")
             _vote(community, voted_on(stream), event, around)
         case _ if event.joins == ev.ISSUE:
             _issue(community, issue_in(community, stream), event, now, around)
@@ -149,7 +151,7 @@ def why_not_editable(community: CommunityState, stream: str) -> str | None:
     return post and why_closed(community, post.event.subject)
 
 
-def need_editable(community: CommunityState, stream: str) -> None:
+def require_editable(community: CommunityState, stream: str) -> None:
     if why := why_not_editable(community, stream):
         raise Refused(why)
 
@@ -168,26 +170,26 @@ def _issue(
     community: CommunityState, issue: PostedIssue, event: Event, now: int, around: LogContext
 ) -> None:
     if isinstance(event, ev.IssueEdited):
-        need_editable(community, issue.id)
+        require_editable(community, issue.id)
         _wording(event, around)
         return
-    _need(not issue.debate, f"Its debate has started already, as {issue.debate}.")
+    _require(not issue.debate, f"Its debate has started already, as {issue.debate}.")
     if isinstance(event, ev.DebateRequested | ev.DebateOrdered):
-        _need(not issue.request, "Its debate is in the queue already.")
-        _need(issue.id not in community.retracted, "Its author took it back.")
+        _require(not issue.request, "Its debate is in the queue already.")
+        _require(issue.id not in community.retracted, "Its author took it back.")
         if isinstance(event, ev.DebateOrdered):
-            _need(not issue.is_declined, "Its author said no to a debate.")
+            _require(not issue.is_declined, "Its author said no to a debate.")
         else:
-            _need(not issue.withdrawal, "A moderator took its debate out of the queue.")
+            _require(not issue.withdrawal, "A moderator took its debate out of the queue.")
         return
     if issue.request is None:
         raise Refused("No debate on it is in the queue.")
     wait = QueueState(community, now).wait_of(issue, issue.request)
     if isinstance(event, ev.DebateDelayed):
         allowed = (wait,) if wait else _ON_THE_WORKERS_WORD
-        _need(event.wait in allowed, f"It did not wait for the reason {event.wait}.")
+        _require(event.wait in allowed, f"It did not wait for the reason {event.wait}.")
     elif isinstance(event, ev.IssueTaken):
-        _need(wait is None, f"Its debate had to wait, for the reason {wait}.")
+        _require(wait is None, f"Its debate had to wait, for the reason {wait}.")
         _taken(community, event, "issue", issue.wording.texts, around)
 
 
@@ -200,24 +202,26 @@ def _topic(
 ) -> None:
     if isinstance(event, ev.TopicRuled):
         settled = ("featured", "withdrawn", "approved" if event.approved else "rejected")
-        _need(suggestion.status not in settled, f"That topic is {suggestion.status} already.")
+        _require(suggestion.status not in settled, f"That topic is {suggestion.status} already.")
     elif isinstance(event, ev.TopicUnapproved | ev.TopicOrdered):
-        _need(suggestion.status == "approved", f"That topic is {suggestion.status}, not approved.")
+        _require(
+            suggestion.status == "approved", f"That topic is {suggestion.status}, not approved."
+        )
         if isinstance(event, ev.TopicOrdered):
-            _need(not suggestion.ordered_by, "Its debate is ordered already.")
+            _require(not suggestion.ordered_by, "Its debate is ordered already.")
             is_withheld = community.is_withheld(suggestion.id, [suggestion.resolution])
-            _need(not is_withheld, "That topic is withheld.")
+            _require(not is_withheld, "That topic is withheld.")
     elif isinstance(event, ev.TopicDelayed):
         leads = leading(community, event.period, now) == suggestion
-        _need(leads, f"It was not the topic to feature that {event.period}.")
+        _require(leads, f"It was not the topic to feature that {event.period}.")
         allowed = (
             (ev.Wait.REPORTED,) if community.is_reported(suggestion.id) else _ON_THE_WORKERS_WORD
         )
-        _need(event.wait in allowed, f"It did not wait for the reason {event.wait}.")
+        _require(event.wait in allowed, f"It did not wait for the reason {event.wait}.")
     else:
         assert isinstance(event, ev.TopicFeatured), "each event of a topic has its rule"
         is_due = to_feature(community, event.period, now) == suggestion
-        _need(is_due, f"It was not the topic to feature that {event.period}.")
+        _require(is_due, f"It was not the topic to feature that {event.period}.")
         _taken(community, event, "topic", {"title": suggestion.resolution}, around)
 
 
@@ -229,10 +233,10 @@ def _taken(
     around: LogContext,
 ) -> None:
     debate = _debate(event.debate, submission, around)
-    _need(debate.version == 1 and debate.id not in community.origins, "That debate is not new.")
-    _need(debate.started.from_stranger, "Its debate is not marked as a stranger's.")
+    _require(debate.version == 1 and debate.id not in community.origins, "That debate is not new.")
+    _require(debate.started.from_stranger, "Its debate is not marked as a stranger's.")
     copies = debate.started.fields_with(TextRole.SUBJECT)
-    _need(
+    _require(
         copies.keys() == texts.keys()
         and all(around.words(copies[name]) == around.words(texts[name]) for name in texts),
         "The models were given other words than were posted.",
@@ -242,7 +246,7 @@ def _taken(
 def _wording(event: ev.IssueWording, around: LogContext) -> None:
     words = [around.words(text) for text in event.texts.values()]
     # An issue may link anywhere: it is what the links in posts are held to.
-    need_postable(
+    require_postable(
         around.edition, "The issue", words, sum(map(len, words)), lambda: "\n".join(words)
     )
 
@@ -250,14 +254,14 @@ def _wording(event: ev.IssueWording, around: LogContext) -> None:
 def _post(community: CommunityState, event: ev.Posted, around: LogContext) -> None:
     debate = _open_subject(community, event.subject, around)
     if isinstance(event, ev.CommentPosted) and event.solution:
-        _need_solution(community, event.subject, debate, event.solution)
+        _require_solution(community, event.subject, debate, event.solution)
     titles = [around.words(event.title)] if isinstance(event, ev.SolutionPosted) else []
     fields = [*titles, around.words(event.body)]
     issue = community.issues.get(event.subject)
     worded = issue.wording if issue else debate and debate.started
     parts = worded.fields_with(TextRole.SUBJECT) if worded else {}
     about = (text for name, text in parts.items() if name != "category")
-    need_postable(
+    require_postable(
         around.edition,
         "The post",
         fields,
@@ -272,66 +276,70 @@ def _vote(community: CommunityState, subject: str, vote: ev.Vote, around: LogCon
         case ev.TopicBacked():
             topic = suggestion_in(community, subject)
             is_running = topic.status in ("suggested", "approved")
-            _need(is_running, f"That topic is {topic.status}, so voting is over.")
+            _require(is_running, f"That topic is {topic.status}, so voting is over.")
             if vote.backs:
-                _need_shown(community, subject, [topic.resolution], around)
+                _require_shown(community, subject, [topic.resolution], around)
         case ev.SolutionBacked():
             debate = _open_subject(community, subject, around)
             if vote.solution:
-                _need_solution(community, subject, debate, vote.solution)
+                _require_solution(community, subject, debate, vote.solution)
             if post := community.posts.get(vote.solution or ""):
-                _need_shown(community, post.stream, post.event.texts.values(), around)
+                _require_shown(community, post.stream, post.event.texts.values(), around)
         case ev.PickJudged():
             debate = _open_subject(community, subject, around)
             is_over = debate and debate.status is Status.FINISHED
-            _need(is_over and vote.pick, "The models have made no pick here.")
-            _need(debate and vote.pick == picks_of(debate), "That is not the models' pick.")
+            _require(is_over and vote.pick, "The models have made no pick here.")
+            _require(debate and vote.pick == picks_of(debate), "That is not the models' pick.")
         case ev.AnswerGiven():
             debate = around.debate(vote.debate)
             quiz = debate.format.quiz(debate) if debate else None
-            _need(quiz and quiz.key == subject, f"{vote.debate} has no question for people.")
-            _need(debate and not debate.hidden, f"{vote.debate} is hidden.")
-            _need(debate and debate.status is Status.FINISHED, "The debate has not finished.")
-            _need(quiz and vote.answer in quiz.answers, f"There is no answer {vote.answer}.")
-            _need(not poll.answer(ev.AnswerGiven, vote.voter), "You have answered this question.")
+            _require(quiz and quiz.key == subject, f"{vote.debate} has no question for people.")
+            _require(debate and not debate.hidden, f"{vote.debate} is hidden.")
+            _require(debate and debate.status is Status.FINISHED, "The debate has not finished.")
+            _require(quiz and vote.answer in quiz.answers, f"There is no answer {vote.answer}.")
+            _require(
+                not poll.answer(ev.AnswerGiven, vote.voter), "You have answered this question."
+            )
         case _:
             debate, before = _debate(subject, "topic", around), ev.StanceBefore
-            _need(not debate.hidden, f"{subject} is hidden.")
+            _require(not debate.hidden, f"{subject} is hidden.")
             if isinstance(vote, ev.StanceBefore):
-                _need(not poll.answer(before, vote.voter), "Your first stance is given already.")
+                _require(not poll.answer(before, vote.voter), "Your first stance is given already.")
             else:
-                _need(poll.answer(before, vote.voter), "Give your stance before reading first.")
-                _need(debate.status is Status.FINISHED, "The debate has not finished.")
+                _require(poll.answer(before, vote.voter), "Give your stance before reading first.")
+                _require(debate.status is Status.FINISHED, "The debate has not finished.")
 
 
-def _need_shown(
+def _require_shown(
     community: CommunityState, stream: str, texts: Iterable[TextId], around: LogContext
 ) -> None:
     is_withheld = community.is_hidden_or_erased(stream, texts)
     # Edition 1 took such votes.
-    _need(around.edition.number == 1 or not is_withheld, "It is withheld, so it takes no votes.")
+    _require(around.edition.number == 1 or not is_withheld, "It is withheld, so it takes no votes.")
 
 
 def _open_subject(community: CommunityState, subject: str, around: LogContext) -> Debate | None:
     """The subject's debate, if it has one."""
-    _need(community.subject_of(subject) == subject, "A debate's posts and votes go with its issue.")
+    _require(
+        community.subject_of(subject) == subject, "A debate's posts and votes go with its issue."
+    )
     if kind_of(subject) == ev.ISSUE:
         issue_in(community, subject)
     name = community.debate_of(subject)
     debate = _debate(name, "issue", around) if name else None
-    _need(not (debate and debate.hidden), f"{subject} is hidden.")
+    _require(not (debate and debate.hidden), f"{subject} is hidden.")
     if why := why_closed(community, subject):
         raise Refused(why)
-    _need(not (debate and debate.embargo), f"{subject} is under embargo.")
+    _require(not (debate and debate.embargo), f"{subject} is under embargo.")
     return debate
 
 
-def _need_solution(
+def _require_solution(
     community: CommunityState, subject: str, debate: Debate | None, name: str
 ) -> None:
     own = {e.stream for e in community.thread(subject) if isinstance(e.event, ev.SolutionPosted)}
     models = debate.format.proposers(debate) if debate else ()
-    _need(name in own or name in models, f"There is no solution {name!r} here.")
+    _require(name in own or name in models, f"There is no solution {name!r} here.")
 
 
 def _debate(name: str, submission: Submission, around: LogContext) -> Debate:
@@ -340,6 +348,6 @@ def _debate(name: str, submission: Submission, around: LogContext) -> Debate:
     return debate
 
 
-def _need(condition: object, otherwise: str) -> None:
+def _require(condition: object, otherwise: str) -> None:
     if not condition:
         raise Refused(otherwise)

@@ -29,7 +29,7 @@ def checked_words(what: str, typed: str, most_characters: int) -> str:
     return words
 
 
-def need_postable(
+def require_postable(
     edition: Edition,
     what: str,
     fields: Sequence[str],

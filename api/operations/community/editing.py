@@ -16,7 +16,7 @@ from ...home import Home
 from ..amending.copies import clearing
 from ..amending.correcting import attributed
 from .acting import Act, acting, unsuspended
-from .posting import checked_issue, need_new_topic, own_issue
+from .posting import checked_issue, own_issue, require_new_topic
 
 AUTHOR = "The author"  # who signs what an author's act withholds or erases
 
@@ -39,7 +39,7 @@ def edit_issue(
         new = _reworded(act, draft, old, issue.texts())
         if (new, issue.country or None) == (old, posted.wording.country):
             return
-        _need_revision(act, posted.id, revision)
+        _require_revision(act, posted.id, revision)
         act.append(posted.id, ev.IssueEdited(**new, country=issue.country or None), draft)
         replaced = [name for name in old if new.get(name) != old[name]]
         why = "The issue was edited."
@@ -64,10 +64,10 @@ def edit_post(
         words["title"] = checked_words("The title", title, limits.TITLE_CHARACTERS)
     with clearing(home), acting(home) as act:
         old, draft = post_in(act.community, post).texts, act.drafts.new()
-        _need_own(home, act, account, post)
+        _require_own(home, act, account, post)
         if (new := old | _reworded(act, draft, old, words)) == old:
             return
-        _need_revision(act, post, revision)
+        _require_revision(act, post, revision)
         act.append(post, ev.PostEdited(**new), draft)
         supersede(act, post, [t for t in old.values() if t not in new.values()], "It was edited.")
 
@@ -79,11 +79,11 @@ def edit_topic(
     resolution = checked_words("The topic", resolution, limits.TITLE_CHARACTERS)
     with clearing(home), acting(home) as act:
         old, draft = suggestion_in(act.community, topic).resolution, act.drafts.new()
-        _need_own(home, act, account, topic)
+        _require_own(home, act, account, topic)
         if act.transaction.words(old) == resolution and old not in act.community.superseded:
             return
-        _need_revision(act, topic, revision)
-        need_new_topic(act, resolution, but=topic)
+        _require_revision(act, topic, revision)
+        require_new_topic(act, resolution, but=topic)
         act.append(topic, ev.TopicEdited(resolution=draft.add(resolution)), draft)
         supersede(act, topic, [old], "It was edited.")
 
@@ -110,12 +110,12 @@ def _reworded(
     return {name: old[name] if is_same(name) else draft.add(typed[name]) for name in typed}
 
 
-def _need_own(home: Home, act: Act, account: Account, stream: str) -> None:
+def _require_own(home: Home, act: Act, account: Account, stream: str) -> None:
     if act.community.writer_of(stream) != act.community.author_of(unsuspended(home, account)):
         raise Refused("Only its author can edit it.")
 
 
-def _need_revision(act: Act, stream: str, revision: int | None) -> None:
+def _require_revision(act: Act, stream: str, revision: int | None) -> None:
     if revision not in (None, act.community.edits_of(stream).count):
         raise Stale(
             "It was edited elsewhere after you opened it, so this edit is not saved. "

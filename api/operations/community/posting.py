@@ -39,7 +39,7 @@ def own_issue(home: Home, act: Act, account: Account, issue_id: str) -> PostedIs
     return issue
 
 
-def need_new_topic(act: Act, resolution: str, but: str = "") -> None:
+def require_new_topic(act: Act, resolution: str, but: str = "") -> None:
     for each in act.community.suggestions.values():
         is_running = each.status in ("suggested", "approved") and each.id != but
         if (
@@ -108,7 +108,7 @@ def suggest_topic(home: Home, account: Account, resolution: str) -> str:
     """Suggests a resolution for a debate, and returns the suggestion's id."""
     resolution = checked_words("The topic", resolution, limits.TITLE_CHARACTERS)
     with acting(home) as act:
-        need_new_topic(act, resolution)
+        require_new_topic(act, resolution)
         author, draft = as_author(home, act, account), act.drafts.new()
         suggested = ev.TopicSuggested(author=author, resolution=draft.add(resolution))
         return act.open(suggested, draft).stream

@@ -87,7 +87,7 @@ class ChangePassword(Action, frozen=True):
     ] = False
 
     def run(self, call: Call) -> Done:
-        _need_same(self.new_password, self.new_password_again)
+        _require_same(self.new_password, self.new_password_again)
         account = accounts.set_password(call.home, _proven(call, self.password), self.new_password)
         for agent in call.home.accounts.agents_of(account.id) if self.revoke_keys else ():
             accounts.revoke_key(call.home, account, agent.id)
@@ -106,7 +106,7 @@ class Recover(Action, frozen=True):
     new_password_again: Again = None
 
     def run(self, call: Call) -> Done:
-        _need_same(self.new_password, self.new_password_again)
+        _require_same(self.new_password, self.new_password_again)
         account = accounts.recover_account(call.home, self.name, self.code, self.new_password)
         return _with_new_password(call, account, are_keys_revoked=True)
 
@@ -213,7 +213,7 @@ def _proven(call: Call, password: str) -> str:
     return login
 
 
-def _need_same(password: str, again: str | None) -> None:
+def _require_same(password: str, again: str | None) -> None:
     if again not in (None, password):
         raise Refused("The two new passwords differ. Type them again.")
 

@@ -21,7 +21,7 @@ from ..access import Access
 from ..resuming import RESUMERS
 from .action import Action, Call, Done, Form, field, hidden
 from .member_actions import DebateId
-from .staff_actions import CONSOLE, ModeratorAction
+from .moderator_actions import CONSOLE, ModeratorAction
 
 Seen = Annotated[
     int,

@@ -40,11 +40,12 @@ from ..json_api import After, At, Limit, require_debate
 from ..responses import AnyRequest
 from .account_actions import ACCOUNT_ACTIONS
 from .action import Action, Done
+from .admin_actions import ADMIN_ACTIONS
 from .debate_actions import DEBATE_ACTIONS
 from .forms import call_of, form_handler, perform
 from .member_actions import MEMBER_ACTIONS
+from .moderator_actions import MODERATOR_ACTIONS
 from .once import Sending
-from .staff_actions import ADMIN_ACTIONS, MODERATOR_ACTIONS
 
 Target = Annotated[str, QueryParameter(max_length=200, description="A position or an id.")]
 _KEY = "Idempotency-Key"

@@ -7,7 +7,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from ....domain.community.accounts import NotAllowed
-from ....domain.community.rules import issue_in, need_editable, post_in, suggestion_in
+from ....domain.community.rules import issue_in, post_in, require_editable, suggestion_in
 from ....domain.content.phrasing import duration
 from ....domain.content.texts import WITHHELD, TextId
 from ....domain.content.validation import Issue
@@ -156,7 +156,7 @@ def _editing(
     community, gate = community_at(call.home.log), Gate(call.home.log)
     if community.writer_of(stream) != community.author_of(call.account):
         raise NotAllowed("Only its author can edit it.")
-    need_editable(community, stream)
+    require_editable(community, stream)
     saved = {name: gate.text(text) or "" for name, text in texts.items()} | more
     revision = str(community.edits_of(stream).count)
     is_stale = given.get("revision", revision) != revision

@@ -4,7 +4,7 @@ from ...operations.amending.releasing import release
 from ...runner.progress import Progress
 from ..community.action import Call, Done
 from ..community.member_actions import DebateId
-from ..community.staff_actions import ModeratorAction, Why, notices
+from ..community.moderator_actions import ModeratorAction, Why, notices
 
 
 class Release(ModeratorAction, frozen=True):

@@ -7,7 +7,7 @@ from ...formats.solutions.operations import approve_groups, solutions_scoreboard
 from ..access import GivenHome
 from ..community.action import Call, Done
 from ..community.member_actions import DebateId
-from ..community.staff_actions import ModeratorAction
+from ..community.moderator_actions import ModeratorAction
 from ..json_api import At, Flag, Only, tagged_json
 from ..responses import AnyRequest
 
