@@ -117,7 +117,7 @@ def _check_tree(
 
 
 def _check_events(log: Log, size: int, findings: Findings) -> None:
-    sequence, texts = tree.Sequence(), StoredTexts(log, findings)
+    sequence, texts = tree.EventSequence(), StoredTexts(log, findings)
     for position, row in enumerate(islice(log.stored(), size), 1):
         try:
             tag, entry = sequence.admit(row.state)

@@ -136,7 +136,7 @@ class SiteLog:
 
     def append_to(self, log: Log) -> None:
         """The entries that it lacks, and their texts."""
-        findings, sequence, after = self._findings, tree.Sequence(log), log.size
+        findings, sequence, after = self._findings, tree.EventSequence(log), log.size
         for bundle in self._bundles_after(after):
             events: list[EventRow] = []
             declared: dict[TextId, int] = {}
