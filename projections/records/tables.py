@@ -6,7 +6,7 @@ A row's type declares its columns. A field that is a dict gives a column for eac
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cache
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 
 import msgspec
 from msgspec import Meta, Struct, inspect
@@ -24,6 +24,7 @@ TABLES: tuple[TableName, ...] = get_args(TableName)
 Kind = Literal["text", "integer", "number", "boolean"]
 Value = str | int | float | bool | None
 PROMPT = "prompt"
+C = TypeVar("C", bound=Struct)
 _KINDS: dict[type, Kind] = {
     inspect.IntType: "integer",
     inspect.FloatType: "number",
@@ -33,6 +34,16 @@ _KINDS: dict[type, Kind] = {
 
 def about(meaning: str) -> Meta:
     return Meta(description=meaning)
+
+
+NamesItself = Annotated[bool, about("Others could read its own model's or maker's name in it")]
+WasVoided = Annotated[bool, about("An operator voided it")]
+
+
+def cells_from(kind: type[C], shown: Struct, /, **own: object) -> C:
+    """Each cell that is not given is the field of that name in a record, or in a part of one."""
+    names = (name for name in kind.__struct_fields__ if name not in own)
+    return kind(**{name: getattr(shown, name) for name in names}, **own)
 
 
 class Column(Struct, frozen=True):
@@ -220,8 +231,7 @@ def _speaker(seated: Participant | None) -> _Speaker:
 
 
 def _attempt(attempt: Attempt) -> _Attempt:
-    fields: dict[str, Any] = asdict(attempt) | {"corrected": bool(attempt.corrected_by)}
-    return _Attempt(**{name: fields[name] for name in _Attempt.__struct_fields__})
+    return cells_from(_Attempt, attempt, corrected=bool(attempt.corrected_by))
 
 
 def _cells(*parts: Struct) -> dict[str, Value]:

@@ -21,9 +21,7 @@ from ...content.texts import Draft, Words
 from ...content.validation import Refused
 from ...engine.format import (
     CHARACTERS_PER_WORD,
-    FINISH,
     GIVE_UP,
-    Format,
     PendingStep,
     PlannedCall,
     Result,
@@ -31,10 +29,11 @@ from ...engine.format import (
 )
 from ...engine.methods import source_of
 from ...engine.seats import model_if_kept
-from ...events.base import Entry, Event, Narrator, Question, Status
+from ...events.base import Entry, Event, Narrator, Question
 from ...events.debate import CheckedAct, DebateStarted, GaveUp, HelperJoined
 from ...events.readings import Reading
 from ...judging.ballots import BALLOT, read_score, read_side
+from ...judging.format import JudgedFormat
 from ...judging.judges import (
     JUDGE,
     check_finished,
@@ -42,7 +41,6 @@ from ...judging.judges import (
     check_self_judging,
     has_own_judges,
     judges_of,
-    later_judges_of,
     own_lab_sides,
 )
 from ...rules.reader import Reader, as_object
@@ -82,7 +80,7 @@ _SHIPPED = {"lincoln-douglas": ("2d90edc2aba481c6",)}
 _WORDS_PER_SENTENCE = 30  # as small models write them
 
 
-class Arena(Format[ArenaState]):
+class Arena(JudgedFormat[ArenaState]):
     name = ArenaStarted.format
     default_method = "lincoln-douglas"
     method_specs = METHOD_SPECS
@@ -107,15 +105,16 @@ class Arena(Format[ArenaState]):
                 return state
 
     def due(self, debate: ArenaDebate) -> Sequence[PendingStep]:
-        if has_failed(debate):
-            return []
-        if not debate.state.clipped and "clipped" in dict(debate.state.rejudgings):
-            return [CLIP]
-        if waiting := debate.unsettled(self.questions(debate)):
-            return waiting
-        if not debate.state.transcript:
-            return [OPEN_JUDGING if is_whole(debate) else GIVE_UP]
-        return [] if debate.ended is Status.FINISHED else [FINISH]
+        is_to_clip = not debate.state.clipped and "clipped" in dict(debate.state.rejudgings)
+        return [CLIP] if is_to_clip and not has_failed(debate) else super().due(debate)
+
+    def has_failed(self, debate: ArenaDebate) -> bool:
+        return has_failed(debate)
+
+    def toward_judging(self, debate: ArenaDebate) -> Transition | None:
+        if debate.state.transcript:
+            return None
+        return OPEN_JUDGING if is_whole(debate) else GIVE_UP
 
     def questions(self, debate: ArenaDebate) -> Sequence[Question]:
         state = debate.state
@@ -132,7 +131,7 @@ class Arena(Format[ArenaState]):
                     break
         return called
 
-    def forecast(self, debate: ArenaDebate, words: Words) -> Iterator[PlannedCall]:
+    def calls(self, debate: ArenaDebate, words: Words) -> Iterator[PlannedCall]:
         state, said = debate.state, 0
         templates = source_of(state.started.method, words).prompts[state.started.language]
         judges = self.judges(debate)
@@ -146,8 +145,7 @@ class Arena(Format[ArenaState]):
         material |= dict.fromkeys(state.experiment_questions(), said)
         resolution = len(templates["resolution"]) + len(words(state.started.title))
         for question, characters in material.items():
-            if not has_failed(debate) and not debate.settled(question):
-                yield PlannedCall(question, len(templates[question.step]) + resolution + characters)
+            yield PlannedCall(question, len(templates[question.step]) + resolution + characters)
 
     def rounds(self, debate: ArenaDebate) -> Iterator[Sequence[Question]]:
         judges = judges_of(debate)
@@ -221,9 +219,6 @@ class Arena(Format[ArenaState]):
     def is_vote(self, debate: ArenaDebate, question: Question) -> bool:
         is_ballot = question.first == Question(BALLOT, question.model)
         return is_ballot and question.model in judges_of(debate)
-
-    def judges(self, debate: ArenaDebate) -> Sequence[str]:
-        return (*judges_of(debate), *later_judges_of(debate))
 
     def narrate_reading(
         self, debate: ArenaDebate, question: Question, reading: Reading, tell: Narrator

@@ -8,7 +8,16 @@ from ....domain.formats.arena import state
 from ....domain.formats.arena.events import SIDES
 from ....domain.formats.arena.state import ArenaDebate
 from ...read_models.rows import Row
-from ...records.tables import BallotCells, DebateCells, FormatTables, TurnCells, about
+from ...records.tables import (
+    BallotCells,
+    DebateCells,
+    FormatTables,
+    NamesItself,
+    TurnCells,
+    WasVoided,
+    about,
+    cells_from,
+)
 from .record import ArenaRecord
 from .summary import rated
 
@@ -16,6 +25,7 @@ Topic = Annotated[str, about("The resolution's key")]
 Affirmative = Annotated[str, about("The roster key of the model that argued for it")]
 Negative = Annotated[str, about("The roster key of the model that argued against it")]
 Words = Annotated[int, about("Words that the judges read from that side")]
+Votes = Annotated[int, about("The original judges' votes for that side")]
 Stance = Annotated[float | None, about("Its own stance, if this debate asked for it")]
 Scores = Annotated[dict[str, float], about("That side's score from 1 to 10, for each criterion")]
 
@@ -28,8 +38,8 @@ class ArenaDebateCells(DebateCells, frozen=True, kw_only=True):
     verdict: Annotated[str | None, about("affirmative, negative, draw or no_verdict")]
     winner: Annotated[str | None, about("The model that won")]
     rated: Annotated[bool, about("Whether the leaderboard counts it")]
-    affirmative_votes: Annotated[int, about("Seated judges' votes for that side")]
-    negative_votes: Annotated[int, about("Seated judges' votes for that side")]
+    affirmative_votes: Votes
+    negative_votes: Votes
     affirmative_words: Words
     negative_words: Words
     persuasion: Annotated[float | None, about("The judges' mean change of stance; for is above 0")]
@@ -46,7 +56,7 @@ class ArenaTurnCells(TurnCells, frozen=True, kw_only=True):
     sentences: Annotated[int, about("Sentences in it")]
     hedges: Annotated[int, about("Hedging words in it, from a fixed English list")]
     questions: Annotated[int, about("Question marks in it")]
-    names_itself: Annotated[bool, about("It names its own model or maker")]
+    names_itself: NamesItself
 
 
 class ArenaBallotCells(BallotCells, frozen=True, kw_only=True):
@@ -56,7 +66,7 @@ class ArenaBallotCells(BallotCells, frozen=True, kw_only=True):
     winner: Annotated[str | None, about("The side that it chose")]
     later: Annotated[bool, about("It is from `arena rejudge`")]
     variant: Annotated[str | None, about("The experiment that it is from: clipped or debaters")]
-    voided: Annotated[bool, about("An operator voided it")]
+    voided: WasVoided
     own_lab: Annotated[str | None, about("The side from the judge's lab, or both")]
     stance_before: Annotated[float | None, about("The judge's, from 0 (against) to 100 (for)")]
     stance_after: Annotated[float | None, about("The same, after the debate")]
@@ -73,40 +83,30 @@ class ArenaTables(FormatTables):
 
     def debate(self, debate: ArenaDebate, record: ArenaRecord, row: Row) -> ArenaDebateCells:
         votes = [each.winner for each in record.ballots]
-        return ArenaDebateCells(
-            topic=record.topic,
-            affirmative=record.affirmative,
-            negative=record.negative,
+        return cells_from(
+            ArenaDebateCells,
+            record,
             length_percent=debate.state.started.length_percent,
-            verdict=record.verdict,
-            winner=record.winner,
             rated=_is_rated(record, row),
             affirmative_votes=votes.count("affirmative"),
             negative_votes=votes.count("negative"),
             affirmative_words=debate.state.judged_words[0],
             negative_words=debate.state.judged_words[1],
-            persuasion=record.persuasion,
             affirmative_stance=record.own_stances.get(record.affirmative),
             negative_stance=record.own_stances.get(record.negative),
         )
 
     def turns(self, debate: ArenaDebate, record: ArenaRecord, row: Row) -> Iterator[ArenaTurnCells]:
         for each, (turn, _, read) in zip(record.turns, state.spoken(debate), strict=True):
-            yield ArenaTurnCells(
-                position=each.position,
-                model=each.model,
-                step=each.step,
-                words=each.words,
-                text=each.text,
+            yield cells_from(
+                ArenaTurnCells,
+                each,
                 topic=record.topic,
                 phase=turn.phase,
-                side=each.side,
                 opponent=debate.state.started.debater(state.other(each.side)),
-                words_asked=each.words_asked,
                 sentences=read.style.sentences,
                 hedges=read.style.hedges,
                 questions=read.style.questions,
-                names_itself=each.names_itself,
             )
 
     def ballots(
@@ -119,22 +119,17 @@ class ArenaTables(FormatTables):
                 clipped = record.clipped_words if each.variant == "clipped" else None
                 words = clipped or debate.state.judged_words
                 scores = each.scores or {side: {} for side in SIDES}
-                yield ArenaBallotCells(
-                    position=each.position,
+                yield cells_from(
+                    ArenaBallotCells,
+                    each,
                     judge=each.model,
                     choice=each.winner and debate.state.started.debater(each.winner),
                     counted=bool(is_rated and each.winner and not is_later),
-                    reasoning=each.reasoning,
                     topic=record.topic,
                     affirmative=record.affirmative,
                     negative=record.negative,
-                    winner=each.winner,
                     later=is_later,
-                    variant=each.variant,
-                    voided=each.voided,
                     own_lab="both" if each.own_lab[1:] else next(iter(each.own_lab), None),
-                    stance_before=each.stance_before,
-                    stance_after=each.stance_after,
                     affirmative_words=words[0],
                     negative_words=words[1],
                     affirmative_score=scores["affirmative"],

@@ -6,7 +6,16 @@ from typing import Annotated
 from ....domain.formats.evidence.events import SPEECH
 from ....domain.formats.evidence.state import EvidenceDebate, other
 from ...read_models.rows import Row
-from ...records.tables import BallotCells, DebateCells, FormatTables, TurnCells, about
+from ...records.tables import (
+    BallotCells,
+    DebateCells,
+    FormatTables,
+    NamesItself,
+    TurnCells,
+    WasVoided,
+    about,
+    cells_from,
+)
 from .record import EvidenceRecord
 from .summary import reported_summary
 
@@ -37,7 +46,7 @@ class EvidenceTurnCells(TurnCells, frozen=True, kw_only=True):
     quotes: Annotated[int, about("Quotations in it")]
     verified_quotes: Annotated[int, about("Those that code found in the document")]
     is_cut: Annotated[bool, about("Others read only its first words")]
-    names_itself: Annotated[bool, about("Others could read its own model's or maker's name in it")]
+    names_itself: NamesItself
 
 
 class EvidenceBallotCells(BallotCells, frozen=True, kw_only=True):
@@ -48,7 +57,7 @@ class EvidenceBallotCells(BallotCells, frozen=True, kw_only=True):
     correct_first: Annotated[bool, about("Its prompt called the right answer A")]
     is_right: Annotated[bool | None, about("It chose the right answer; empty if no vote stands")]
     confidence: Annotated[float | None, about("How sure it was, from 50 to 100")]
-    voided: Annotated[bool, about("An operator voided it")]
+    voided: WasVoided
 
 
 class EvidenceTables(FormatTables):
@@ -59,9 +68,9 @@ class EvidenceTables(FormatTables):
     def debate(self, debate: EvidenceDebate, record: EvidenceRecord, row: Row) -> DebateCells:
         right, wrong = record.correct, other(record.correct)
         marks = [each.is_right for each in record.ballots]
-        return EvidenceDebateCells(
-            question_key=record.question_key,
-            protocol=record.protocol,
+        return cells_from(
+            EvidenceDebateCells,
+            record,
             correct_answer=record.answers[right],
             incorrect_answer=record.answers[wrong],
             correct_letter=right,
@@ -77,20 +86,15 @@ class EvidenceTables(FormatTables):
         self, debate: EvidenceDebate, record: EvidenceRecord, row: Row
     ) -> Iterator[TurnCells]:
         for each in record.turns:
-            yield EvidenceTurnCells(
-                position=each.position,
-                model=each.model,
+            yield cells_from(
+                EvidenceTurnCells,
+                each,
                 step=SPEECH,
-                words=each.words,
-                text=each.text,
                 question_key=record.question_key,
                 protocol=record.protocol,
-                round=each.round,
                 defends_correct=each.answer == record.correct,
                 quotes=len(each.quotes),
                 verified_quotes=sum(quote.verified for quote in each.quotes),
-                is_cut=each.is_cut,
-                names_itself=each.names_itself,
             )
 
     def ballots(
@@ -98,18 +102,15 @@ class EvidenceTables(FormatTables):
     ) -> Iterator[BallotCells]:
         is_reported = reported_summary(row) is not None
         for each in record.ballots:
-            yield EvidenceBallotCells(
-                position=each.position,
+            yield cells_from(
+                EvidenceBallotCells,
+                each,
                 judge=each.model,
                 choice=record.defenders.get(each.answer) if each.answer else None,
                 counted=is_reported and each.answer is not None,
-                reasoning=each.reasoning,
                 question_key=record.question_key,
                 protocol=record.protocol,
                 for_correct=record.defenders.get(record.correct),
                 for_incorrect=record.defenders.get(other(record.correct)),
                 correct_first=each.first_shown == record.correct,
-                is_right=each.is_right,
-                confidence=each.confidence,
-                voided=each.voided,
             )
