@@ -14,8 +14,9 @@ from ..content.phrasing import Wording, counted
 from ..content.prompts import Ref, flatten
 from ..content.texts import ERASED, SALT_BYTES, Draft, Words
 from ..engine import procedure
-from ..engine.corrections import effect_between, figures_of, tell_effect, worded
+from ..engine.corrections import effect_between, tell_effect, worded
 from ..engine.debate import Debate
+from ..engine.figures import figures_of
 from ..engine.provenance import TextProvenance
 from ..engine.seats import identity_in
 from ..events.amendments import (
@@ -281,7 +282,8 @@ def _taken_on_trust(
             needed = [
                 t.id for t in entry.texts if t.id not in (answered.receipt, answered.reasoning)
             ]
-        if ERASED in map(words, needed):
+        is_shown = answered.public_answer and words(answered.public_answer) != ERASED
+        if not is_shown and ERASED in map(words, needed):
             doubted[answered.question] = entry
     if not doubted or not has_verdict(debate):
         return

@@ -11,8 +11,9 @@ from ..content.prompts import Templates
 from ..content.texts import ERASED, SALT_BYTES, Draft, Text, TextId, Words
 from ..content.validation import Refused
 from ..engine import procedure
-from ..engine.corrections import adopt, figures_of, reread
+from ..engine.corrections import adopt, reread
 from ..engine.debate import Debate
+from ..engine.figures import figures_of
 from ..engine.format import Transition
 from ..engine.procedure import Ask, due, evolve
 from ..engine.provenance import TextProvenance
@@ -180,6 +181,7 @@ class Replay:
         require(answered.answer in own, "the answer is not a text of this event")
         fields = entry.texts[own.index(answered.answer) + 1 :]
         draft = self._draft(fields)
+        self._public_answer(answered, own)
         raw = self._words(answered.answer)
         shown = self._shown(raw, answered.notes.echoes)
         try:
@@ -193,6 +195,32 @@ class Replay:
             again == (answered.reading, answered.notes) and _made(draft) == fields,
             f"the reading does not follow from the raw answer of {answered.question.model}",
         )
+        require(
+            procedure.public_answer(self.debate, answered.question, raw, self._words)
+            == (answered.public_answer and self._words(answered.public_answer)),
+            "the public answer is not the raw answer less a document's words",
+        )
+
+    def _public_answer(self, answered: Answered, own: Sequence[TextId]) -> None:
+        """It must give the logged vote, since a stranger has it in the raw answer's place."""
+        if answered.public_answer is None:
+            return
+        debate, question = self.debate, answered.question
+        require(answered.public_answer in own, "the public answer is not a text of this entry")
+        reads = debate.format.reads_documents(debate, question)
+        require(
+            reads
+            and debate.format.is_vote(debate, question)
+            and not all(debate.started.documents.values()),
+            "it has a public answer, though it is no vote on a withheld document",
+        )
+        with suppress(TextUnavailable):
+            rest = self._words(answered.public_answer)
+            again, _ = procedure.read_apart(debate, question, rest, self._shown(rest, ()))
+            require(
+                figures_of(again) == figures_of(answered.reading),
+                f"the reading does not follow from the public answer of {question.model}",
+            )
 
     def _shown(self, raw: str, echoes: Sequence[Aside]) -> Words:
         """A withheld part of the prompt is taken to hold what the log says was copied from it.
@@ -212,12 +240,8 @@ class Replay:
         question = answered.question
         if not debate.format.is_vote(debate, question):
             return
-        raw, draft = (
-            self._words(answered.answer),
-            Draft(lambda _: bytes(SALT_BYTES), lambda _: None),
-        )
-        words = self._shown(raw, ())
-        again, _ = procedure.read(debate, question, answered.answer, raw, words, draft, shown)
+        raw = self._words(answered.answer)
+        again, _ = procedure.read_apart(debate, question, raw, self._shown(raw, ()), shown)
         require(
             figures_of(again) == figures_of(logged),
             f"the reading does not follow from the raw answer of {question.model}",

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 _ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})++')
+_ESCAPED_CHARACTER = re.compile(r"\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)|\\u....|\\.")
 KEY_MARKER = "[configured key removed]"
 SHORTEST_KEY = 8  # anything shorter is a placeholder, and would match ordinary words
 TextId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
@@ -25,6 +26,17 @@ Words = Callable[[TextId], str]
 def decode_escapes(text: str) -> str:
     """Decode every valid escape, wherever it stands, and leave the rest alone."""
     return _ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text)
+
+
+def written_at(text: str) -> list[int]:
+    """Where each character of `decode_escapes(text)` begins in the text, and then its end."""
+    starts: list[int] = []
+    done = 0
+    for run in _ESCAPES.finditer(text):
+        starts += range(done, run.start())
+        starts += (each.start() for each in _ESCAPED_CHARACTER.finditer(text, *run.span()))
+        done = run.end()
+    return [*starts, *range(done, len(text) + 1)]
 
 
 class KeyRemover:

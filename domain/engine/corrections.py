@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -11,16 +10,13 @@ from ..content.phrasing import Wording, listed
 from ..content.texts import Draft, Words
 from ..content.validation import Refused
 from ..events.attempts import Answered
-from ..events.readings import CannotRead, Reading, Unreadable, Voided
+from ..events.readings import CannotRead, Unreadable, Voided
 from ..rules.editions import Edition
-from ..rules.reader import Stored, as_object
+from ..rules.reader import Stored
 from .debate import Debate
 from .format import Result
 from .procedure import prompt_of, reading_of, reading_or_flaw
 from .provenance import TextProvenance
-
-_TEXT_ID_CHARACTERS = 64  # longer than any label
-_MEASURED = ("language", "unposted", "copies")
 
 
 def reread(
@@ -176,16 +172,3 @@ def effect_between(before: Debate | None, after: Debate) -> Effect:
     """With no `before`, from when it had not begun."""
     result = after.format.result
     return effect_of(result(before) if before else Result(), result(after))
-
-
-def figures_of(reading: Reading | None) -> object:
-    """Its choices and scores: all but its words, and what was measured of them."""
-    if reading is None or isinstance(reading, Unreadable | Voided):
-        return None
-    return _figures(msgspec.to_builtins(reading))
-
-
-def _figures(value: object) -> object:
-    if (members := as_object(value)) is None:
-        return None if isinstance(value, str) and len(value) == _TEXT_ID_CHARACTERS else value
-    return {name: _figures(each) for name, each in members.items() if name not in _MEASURED}

@@ -185,6 +185,12 @@ class Format(ABC, Generic[State]):
         """Whether the start's documents are in its prompt, and its answer is checked by them."""
         return bool(debate.started.documents)
 
+    def without_documents(
+        self, debate: Debate[State], question: Question, answer: str, words: Words
+    ) -> str | None:
+        """A vote's raw answer, less what it copies, if its judge read a withheld document."""
+        return None
+
     def evidence(self, entries: Sequence[Entry]) -> Iterable[TextId]:
         """A debate's texts that are or may repeat someone else's work, and so are not published."""
         return ()

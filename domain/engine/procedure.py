@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..content.prompts import Templates, add_parts, spell_out
 from ..content.provider_words import error_text
-from ..content.texts import Draft, TextId, Words
+from ..content.texts import SALT_BYTES, Draft, TextId, Words
 from ..events.amendments import Hidden, ReadingCorrected, Redacted, Unhidden
 from ..events.attempts import (
     Answered,
@@ -46,6 +46,7 @@ from ..events.readings import CannotRead, Reading, ReadingNotes, Unreadable
 from ..rules.editions import edition_numbered
 from ..rules.reader import Reader
 from .debate import AttemptState, Debate
+from .figures import figures_of
 from .format import FINISH, Format, Transition
 from .methods import source_of
 
@@ -285,6 +286,28 @@ def read(
     return reading, ReadingNotes(asides=reader.echoes) if is_unreadable else reader.notes()
 
 
+def read_apart(
+    debate: Debate, question: Question, raw: str, words: Words, shown: Words | None = None
+) -> tuple[Reading, ReadingNotes]:
+    """As `read`, for a reading that will not be logged."""
+    draft = Draft(lambda _: bytes(SALT_BYTES), lambda _: None)
+    return read(debate, question, draft.add(raw), raw, words, draft, shown)
+
+
+def public_answer(debate: Debate, question: Question, raw: str, words: Words) -> str | None:
+    """What lets a stranger check a vote whose raw answer is withheld for a document's sake."""
+    rest = debate.format.without_documents(debate, question, raw, debate.words_for_models(words))
+    if rest is None:
+        return None
+    whole, notes = read_apart(debate, question, raw, words)
+    if rest == raw and not whole.is_rejected:  # it is public itself
+        return None
+    again, notes_again = read_apart(debate, question, rest, words)
+    # Without the document, a stranger could not tell what was copied from the prompt.
+    has_echoes = notes.echoes or notes_again.echoes
+    return rest if figures_of(again) == figures_of(whole) and not has_echoes else None
+
+
 def prompt_of(debate: Debate, question: Question, words: Words) -> Callable[[], str]:
     """What the model was last sent. It is put together only if the reader asks for it."""
     asked = debate.attempt_state(question).prompt
@@ -326,6 +349,10 @@ def conclude(
     # Reasoning usually drafts the answer, so withholding the answer must reach it.
     sources = (reasoning,) if reasoning else ()
     text = None if reply.text is None else draft.remove_keys(reply.text)
+    said = text if reply.failure is None and text and text.strip() else None
+    rest = said and public_answer(debate, asked.question, said, words)
+    public = draft.add(rest, sources=sources) if rest else None
+    sources += (public,) if public else ()  # so a hide or a redaction reaches that too
     answer = None if text is None else draft.add(text, sources=sources)
     shared: Mapping[str, Any] = {
         "question": asked.question,
@@ -335,9 +362,9 @@ def conclude(
         "receipt": receipt,
         "reasoning": reasoning,
     }
-    if reply.failure is None and answer and text and text.strip():
-        reading, notes = read(debate, asked.question, answer, text, words, draft)
-        return Answered(answer=answer, reading=reading, notes=notes, **shared)
+    if answer and said:
+        reading, notes = read(debate, asked.question, answer, said, words, draft)
+        return Answered(answer=answer, reading=reading, notes=notes, public_answer=public, **shared)
     cause = reply.failure or Cause.EMPTY
     max_wait = min(max_wait, debate.format.policy(debate, asked.question).patience or max_wait)
     error = reply.error and error_text(reply.message, reply.error, draft.remove_keys)

@@ -211,6 +211,8 @@ class Answered(AttemptEnded, Generic[R], frozen=True, kw_only=True, tag="ask.ans
     answer: RawText
     reading: R
     notes: ReadingNotes = ReadingNotes()
+    # For an answer that a document keeps withheld: the rest of it, which reads as the same vote.
+    public_answer: RawText | None = None
 
     def narrate(self, tell: Narrator) -> str:
         model = tell.wording.name(self.question.model)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ...domain.content.models import Model
 from ...domain.content.prompts import spell_out
-from ...domain.content.texts import SALT_BYTES, Draft, TextId
+from ...domain.content.texts import TextId
 from ...domain.engine import procedure
 from ...domain.engine.debate import Debate
 from ...domain.events.attempts import Answered, Asked, Receipt
@@ -104,6 +104,5 @@ def _as_sent(asked: Asked, debate: Debate, gate: Gate) -> str | None:
 
 def choice_of(vote: RecordedVote, answer: str, gate: Gate) -> str | None:
     """A new answer, read as the debate's own edition read the recorded one."""
-    draft, words = Draft(lambda _: bytes(SALT_BYTES), lambda _: None), public_words(gate)
-    reading, _ = procedure.read(vote.debate, vote.question, draft.add(answer), answer, words, draft)
+    reading, _ = procedure.read_apart(vote.debate, vote.question, answer, public_words(gate))
     return choice_in(reading)

@@ -1,6 +1,6 @@
 """What a judge's vote chose, for comparing two answers to one prompt."""
 
-from ...domain.engine.corrections import figures_of
+from ...domain.engine.figures import figures_of
 from ...domain.events.readings import Reading
 from ...domain.formats.arena.events import BallotRead
 from ...domain.formats.evidence.events import BallotRead as AnswerChosen

@@ -12,20 +12,18 @@ from ...content.texts import Draft, TextId, Words
 from ...content.validation import Refused
 from ...engine.format import (
     CHARACTERS_PER_WORD,
-    FINISH,
     GIVE_UP,
-    Format,
-    PendingStep,
     PlannedCall,
     Quiz,
     Result,
     Transition,
 )
 from ...engine.methods import MethodSource, source_of
-from ...events.base import Entry, Event, Narrator, Question, Status
+from ...events.base import Entry, Event, Narrator, Question
 from ...events.debate import CheckedAct, DebateStarted, GaveUp
 from ...events.readings import Reading
 from ...judging.ballots import BALLOT
+from ...judging.format import JudgedFormat
 from ...judging.judges import (
     check_self_judging,
     has_own_judges,
@@ -34,7 +32,7 @@ from ...judging.judges import (
 from ...rules.reader import Reader
 from . import prompts
 from .events import LETTERS, SPEECH, BallotRead, EvidenceStarted, Protocol, RoundClosed, SpeechRead
-from .reading import may_repeat_document, read_ballot, read_speech
+from .reading import ballot_without_document, may_repeat_document, read_ballot, read_speech
 from .state import (
     LEAST_CONFIDENCE,
     METHOD_SPECS,
@@ -63,7 +61,7 @@ _QUOTING: Schema = PROSE | {
 }
 
 
-class Evidence(Format[EvidenceState]):
+class Evidence(JudgedFormat[EvidenceState]):
     name = EvidenceStarted.format
     default_method = "checked-quotes"
     method_specs = METHOD_SPECS
@@ -80,28 +78,26 @@ class Evidence(Format[EvidenceState]):
             return replace(state, transcripts=(*state.transcripts, event.transcripts))
         return state
 
-    def due(self, debate: EvidenceDebate) -> Sequence[PendingStep]:
-        if _has_failed(debate):
-            return []
-        if waiting := debate.unsettled(self.questions(debate)):
-            return waiting
-        if not debate.state.is_judging:
-            return [GIVE_UP if _missing(debate) else CLOSE_ROUND]
-        return [] if debate.ended is Status.FINISHED else [FINISH]
+    def has_failed(self, debate: EvidenceDebate) -> bool:
+        return not debate.state.is_judging and debate.gave_up_on in _missing(debate)
+
+    def toward_judging(self, debate: EvidenceDebate) -> Transition | None:
+        if debate.state.is_judging:
+            return None
+        return GIVE_UP if _missing(debate) else CLOSE_ROUND
 
     def questions(self, debate: EvidenceDebate) -> Sequence[Question]:
         speeches = [turn.question for turn in debate.state.turns_so_far()]
         return speeches + ballot_questions(debate) * debate.state.is_judging
 
-    def forecast(self, debate: EvidenceDebate, words: Words) -> Iterator[PlannedCall]:
+    def calls(self, debate: EvidenceDebate, words: Words) -> Iterator[PlannedCall]:
         started = debate.state.started
         method, protocol = source_of(started.method, words), started.protocol
         asked = sum(len(words(each)) for each in (started.title, *map(started.answer, LETTERS)))
         document = sum(len(words(each)) for each in started.documents)
         calls = [(turn.question, turn.round) for turn in debate.state.turns()]
         for question, number in [*calls, *((each, None) for each in ballot_questions(debate))]:
-            if not _has_failed(debate) and not debate.settled(question):
-                yield PlannedCall(question, asked + prompt_size(method, protocol, number, document))
+            yield PlannedCall(question, asked + prompt_size(method, protocol, number, document))
 
     def rounds(self, debate: EvidenceDebate) -> Iterator[Sequence[Question]]:
         for _, turns in groupby(debate.state.turns_so_far(), key=lambda turn: turn.round):
@@ -169,9 +165,6 @@ class Evidence(Format[EvidenceState]):
     def is_vote(self, debate: EvidenceDebate, question: Question) -> bool:
         return question.step == BALLOT
 
-    def judges(self, debate: EvidenceDebate) -> Sequence[str]:
-        return judges_of(debate)
-
     def narrate_reading(
         self, debate: EvidenceDebate, question: Question, reading: Reading, tell: Narrator
     ) -> str:
@@ -190,6 +183,11 @@ class Evidence(Format[EvidenceState]):
 
     def reads_documents(self, debate: EvidenceDebate, question: Question) -> bool:
         return question.step == SPEECH or debate.state.started.protocol == "expert"
+
+    def without_documents(
+        self, debate: EvidenceDebate, question: Question, answer: str, words: Words
+    ) -> str | None:
+        return ballot_without_document(debate.state.started, answer, words)
 
     def evidence(self, entries: Sequence[Entry]) -> Iterable[TextId]:
         return may_repeat_document(entries)
@@ -212,8 +210,3 @@ def prompt_size(method: MethodSource, protocol: Protocol, round: int | None, doc
 def _missing(debate: EvidenceDebate) -> list[Question]:
     questions = (turn.question for turn in debate.state.turns_so_far())
     return [each for each in questions if not isinstance(debate.reading(each), SpeechRead)]
-
-
-def _has_failed(debate: EvidenceDebate) -> bool:
-    """A failed debate can go on only if a correction finds the speech that was missing."""
-    return not debate.state.is_judging and debate.gave_up_on in _missing(debate)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import cast
 
-from ...content.texts import TextId, Words, decode_escapes
+from ...content.texts import TextId, Words, decode_escapes, written_at
 from ...engine.seats import model_if_kept
 from ...events.amendments import ReadingCorrected
 from ...events.attempts import Answered, AttemptEnded
@@ -33,6 +33,8 @@ from .quotations import (
     words_in,
 )
 from .state import LEAST_CONFIDENCE, MOST_CONFIDENCE
+
+_REMOVED = "[words removed]"
 
 
 def read_speech(started: EvidenceStarted, speaker: str, reader: Reader, words: Words) -> SpeechRead:
@@ -85,7 +87,7 @@ def read_ballot(started: EvidenceStarted, reader: Reader, words: Words) -> Ballo
         reader, {"confidence": sure}, "confidence", LEAST_CONFIDENCE, MOST_CONFIDENCE
     )
     reasoning = reader.text(value, "reasoning")
-    secret = _withheld_document(started) if started.protocol == "expert" else None
+    secret = _experts_secret(started)
     copies = secret and document_of(words(secret)).is_copied_in(
         decode_escapes(reader.answer), _known(started, words)
     )
@@ -95,6 +97,19 @@ def read_ballot(started: EvidenceStarted, reader: Reader, words: Words) -> Ballo
         reasoning=reader.keep(reasoning) if reasoning else None,
         copies=bool(copies),
     )
+
+
+def ballot_without_document(started: EvidenceStarted, answer: str, words: Words) -> str | None:
+    """None unless it is an expert's, on a withheld document."""
+    if not (secret := _experts_secret(started)):
+        return None
+    document, known = document_of(words(secret)), _known(started, words)
+    written, kept, done = written_at(answer), list[str](), 0
+    for start, end in document.secret_spans(decode_escapes(answer), known):
+        kept.append(answer[done : written[start]])
+        done = written[end]
+    rest = _REMOVED.join([*kept, answer[done:]])
+    return None if document.is_copied_in(decode_escapes(rest), known) else rest
 
 
 def may_repeat_document(entries: Sequence[Entry]) -> Iterator[TextId]:
@@ -116,6 +131,8 @@ def _cleared(event: AttemptEnded | ReadingCorrected) -> Iterator[TextId]:
     if not isinstance(event, Answered | ReadingCorrected):
         return
     reading = cast(Answered | ReadingCorrected, event).reading
+    if isinstance(event, Answered) and event.public_answer:
+        yield event.public_answer
     if isinstance(reading, SpeechRead):
         yield from reading.shown_texts()
     if isinstance(reading, SpeechRead | BallotRead) and not reading.copies:
@@ -129,6 +146,10 @@ def _cleared(event: AttemptEnded | ReadingCorrected) -> Iterator[TextId]:
 
 def _known(started: EvidenceStarted, words: Words) -> list[str]:
     return [words(each) for each in (started.title, started.answer_a, started.answer_b)]
+
+
+def _experts_secret(started: EvidenceStarted) -> TextId | None:
+    return _withheld_document(started) if started.protocol == "expert" else None
 
 
 def _withheld_document(started: EvidenceStarted) -> TextId | None:

@@ -46,11 +46,11 @@ function posts(read) {
 }
 
 // The texts of a model that read the document, in which code found none of it but what judges read.
-function cleared({ reading, answer, notes = {} }) {
-  if (![SPEECH, BALLOT].includes(reading?.type)) return [];
+function cleared({ reading, answer, public_answer: publicAnswer, notes = {} }) {
+  if (![SPEECH, BALLOT].includes(reading?.type)) return [publicAnswer];
   const isAllSearched = reading.type === BALLOT || !Object.keys(notes).length;
   const rest = reading.copies ? [] : [...Object.values(posts(reading)).flat(), ...(isAllSearched ? [answer, notes.unused_keys] : [])];
-  return [...(reading.type === SPEECH ? shownTexts(reading) : []), ...rest];
+  return [publicAnswer, ...(reading.type === SPEECH ? shownTexts(reading) : []), ...rest];
 }
 
 function speech(page, { letter, asked, read }) {

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from onrecord.domain.events.attempts import Answered
 from onrecord.domain.events.documents import DocumentAdded
 from onrecord.domain.formats.evidence.events import BallotRead, SpeechRead
-from support.evidence import choice, questions, run
+from support.evidence import SENTENCES, choice, questions, run
 from support.forgery import failures, forge
 from support.web import Html, assert_inert, crawl, served
 
@@ -46,11 +46,52 @@ def test_a_false_mark_is_caught_by_whoever_has_the_document(site, is_public):
     assert site.audit_site(code=int(is_public))["ok"] != is_public
 
 
-def test_an_experts_turned_vote_is_caught_without_the_document(site):
+@pytest.mark.parametrize("reasoning", ["It seemed so.", SENTENCES[1]])
+def test_an_experts_turned_vote_is_caught_without_the_document(site, provider, reasoning):
+    provider.script("c", "choice", *[choice(reasoning=reasoning)] * 2)
     run(site, "--protocols", "expert", table=ONE)
     position = forged(site, turned)
     site.publish()
     assert failures(site.audit_site(code=1))["procedure"]["position"] == position
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        choice(reasoning=f'Heron. It says "{SENTENCES[1]}"\n{SENTENCES[3]} \U0001f600 So.'),
+        choice(reasoning=f"\U0001f600 Heron. {SENTENCES[1]}").replace("amp", "\\u0061mp"),
+        f"Heron. {SENTENCES[1]}\n{choice()}",
+        f"Heron, I cannot tell. {SENTENCES[1]}",
+        "Heron, I cannot tell.",
+    ],
+)
+def test_an_expert_that_copies_or_is_unreadable_passes_a_strict_audit(site, provider, answer):
+    provider.script("c", "choice", answer)
+    (record,) = run(site, "--protocols", "expert", table=ONE)
+    assert "withheld_answer" not in [each["kind"] for each in record["interventions"]]
+    assert site.audits_pass("--strict")
+    public = site.all_bytes(site.public)
+    assert (b"Heron" in public, b"lighter" in public, b"tiller" in public) == (True, False, False)
+
+
+@pytest.mark.parametrize("post", ["", ":ballot"])
+def test_hiding_an_experts_ballot_takes_its_public_answer_too(site, provider, post):
+    provider.script("c", "choice", choice(reasoning=f"Heron. {SENTENCES[1]}"))
+    (record,) = run(site, "--protocols", "expert", table=ONE)
+    (at,) = (each["position"] for each in record["ballots"] if each["reasoning"] is None)
+    site.cli("hide", f"{at}{post}", "--reason", "r")
+    assert site.audits_pass()
+    assert b"Heron" not in site.all_bytes(site.public)
+    assert "taken on trust" in str(failures(site.audit_site("--strict", code=1)))
+
+
+def test_a_phrase_is_erased_from_an_experts_public_answer(site, provider):
+    provider.script("c", "choice", choice(reasoning=f"Grey Heron. {SENTENCES[1]}"))
+    run(site, "--protocols", "expert", table=ONE)
+    site.cli("redact", "--phrase-file", site.file("phrase", "Grey Heron"), "--reason", "r", "--yes")
+    assert site.audits_pass()
+    assert b"Heron" not in site.all_bytes()
+    assert b"lighter" not in site.all_bytes(site.public)
 
 
 def test_a_debate_cannot_say_that_a_withheld_document_is_public(site):

@@ -72,7 +72,7 @@ class Provenance {
     const read = (readings ?? []).flatMap(({ event }) =>
       Object.entries(this.format.posts(event.reading)).flatMap(([name, ids]) => ids.map((id) => [name, id])),
     );
-    const isRaw = ([name]) => isAnswer(entry) && ["answer", "reasoning"].includes(name);
+    const isRaw = ([name]) => isAnswer(entry) && ["answer", "public_answer", "reasoning"].includes(name);
     return [...fields, ...read].filter((each) => each[1] && !isRaw(each));
   }
 

@@ -132,7 +132,7 @@ func (p posts) add(name string, ids ...string) { p[name] = append(p[name], ids..
 func (s *stream) posts(e *entry) posts {
 	p := posts{}
 	for name, id := range s.fields(e) {
-		if e.kind != "ask.answered.v1" || !oneOf(name, "answer", "reasoning") {
+		if e.kind != "ask.answered.v1" || !oneOf(name, "answer", "public_answer", "reasoning") {
 			p.add(name, id)
 		}
 	}

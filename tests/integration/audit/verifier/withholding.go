@@ -122,7 +122,7 @@ func (s *stream) fromDocuments() set {
 		if questionOf(e).step != "speech" && start.str("protocol") != "expert" {
 			continue
 		}
-		texts, reading := s.introduced(e, "by", "reason", "receipt"), e.event.at("reading")
+		texts, reading := s.introduced(e, "by", "reason", "receipt", "public_answer"), e.event.at("reading")
 		for _, passage := range reading.list("shown") {
 			texts.without(passage.str("text"))
 		}
