@@ -133,6 +133,8 @@ class Settings(FormatSettings, frozen=True):
 
     def seat(self, keys: Iterable[str]) -> dict[str, Model]:
         """The named models. A key may be typed in another letter case."""
+        if isinstance(keys, str):  # which would be taken letter by letter
+            raise Refused(f"Give the models as a list, such as {keys.split(',')}.")
         seated: dict[str, Model] = {}
         for typed in keys:
             key = model_key(typed, self.models)

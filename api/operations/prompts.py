@@ -65,7 +65,10 @@ def preview_prompt(
     templates = prompts_in(source.prompts[code])
     names = {each.lower(): each for each in templates}
     if (name := names.get(prompt.strip().lower().removesuffix(".txt"))) is None:
-        raise Refused(f"There is no prompt {prompt!r}. Choose from {', '.join(templates)}.")
+        raise Refused(
+            f"There is no prompt {prompt!r} in the {format} method {source.name}. "
+            f"Choose from {', '.join(templates)}, or give another --format or --method."
+        )
     subject = Issue(title or "[the title]", summary, details).checked()
     if (text := FORMATS[format].sample_prompt(source, code, name, subject)) is None:
         slots = {s: str(source.parameters.get(s, f"[{s}]")) for s in slots_of(templates[name])}

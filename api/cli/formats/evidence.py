@@ -99,7 +99,7 @@ def run(spending: Spending, name: str | None, at_once: int, **plan: Any) -> None
 
 
 def _sum_up(home: api.Home, batch: str) -> list[str]:
-    return ["", *_report(api.evidence_report(home, batch=batch))]
+    return ["", *_plan(home, batch), *_report(api.evidence_report(home, batch=batch))]
 
 
 @evidence.command("report")
@@ -112,7 +112,16 @@ def _sum_up(home: api.Home, batch: str) -> list[str]:
 @json_option
 def accuracy_report(as_json: bool, **filters: Any) -> None:
     """Each protocol's accuracy, with its interval."""
-    report(api.evidence_report(open_home(), **filters), as_json, _report)
+    home = open_home()
+    found = api.evidence_report(home, **filters)
+    report(found, as_json, lambda _: [*_plan(home, filters["batch"]), *_report(found)])
+
+
+def _plan(home: api.Home, batch: str | None) -> list[str]:
+    from ....projections.read_models.batches import find_batch, plan_sentences
+
+    plan = find_batch(home.log, batch).plan if batch else None
+    return [*plan_sentences(plan), "Every other figure is exploratory.", ""] if plan else []
 
 
 def _report(found: EvidenceReport) -> Iterator[str]:

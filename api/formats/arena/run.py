@@ -93,7 +93,9 @@ def resolution_of(typed: str) -> str:
     words = checked("The topic", typed, limits.SUMMARY_CHARACTERS, required=True)
     if topic := TOPICS.get(words.lower()):
         return topic.resolution
-    refuse_file_name("The topic", words)
+    refuse_file_name(
+        "The topic", words, "give a tournament the file with --topics (in Python, a Path)"
+    )
     if re.fullmatch("topic-[0-9]+", words.lower()) or words.lower() in _CATEGORIES:
         raise Refused(f"{words!r} is no resolution. Give its words, or a key from `arena topics`.")
     if len(parts := _listed(words)) > 1:

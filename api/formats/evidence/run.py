@@ -45,6 +45,8 @@ from ...runner.runner import AT_ONCE, Runner, run_apart, run_blocking
 
 FORMAT = EvidenceStarted.format
 _ANSWER_TOKENS = 500  # a speech or a ballot needs at least this much of a context
+# Tokens. A server of one's own may hold no more by default, and cut a longer prompt in silence.
+_SURE_CONTEXT = 4_096
 _DEMO_DEBATER, _DEMO_JUDGE = "granite", "smol-360m"
 
 
@@ -70,11 +72,6 @@ class EvidencePlan(Struct, frozen=True):
         row = self.row
         if match := screen("\n".join((row.question, row.correct, row.incorrect))):
             yield f"{row.where} is used, but some of it is withheld: {match.explanation}."
-        if self.protocol == "expert" and not self.document_is_public:
-            yield (
-                "An expert's ballot that copies a withheld document is withheld too, and then "
-                "fails `verify --strict`. If you may publish them, add --publish-documents."
-            )
         if self.is_self_judging:
             yield "A model judges itself, so only `evidence report --self-judged` counts that."
 
@@ -265,12 +262,19 @@ def _too_long(
 ) -> str | None:
     row = plan.row
     asked, document = len(row.question + row.correct + row.incorrect), _size(row.document)
-    for key in plan.models:
+    for key, model in plan.models.items():
         last_round = method.parameters["rounds"] if key in plan.debaters else None
         characters = asked + prompt_size(method, plan.protocol, last_round, document)
         needed = characters // CHARACTERS_PER_TOKEN + _ANSWER_TOKENS
-        if (context := contexts[key]) and needed > context:
-            has_document = row.document and (last_round or plan.protocol == "expert")
+        has_document = row.document and (last_round or plan.protocol == "expert")
+        context = contexts[key]
+        if has_document and not context and model.route == "compatible" and needed > _SURE_CONTEXT:
+            return (
+                f"{row.where}: {key} needs about {needed:,} tokens to read the document, and its "
+                f"server might cut it without saying so. Under [models.{key}], set context to the "
+                "number of tokens that the server was started with."
+            )
+        if context and needed > context:
             return (
                 f"{row.where}: The {'document' if has_document else 'prompt'} is too long for "
                 f"{key}, which needs about {needed:,} tokens and has a context of {context:,}. "

@@ -28,13 +28,15 @@ def select(
     log, position = home.log, as_of(home.log, at)
     method = method and _known_method(home, format_name, method)
     only = None if batch is None else find_batch(log, batch, position)
+    if only and only.format != format_name:
+        raise Refused(
+            f"{batch} is a batch of {only.format} debates, so it has no {format_name} totals."
+        )
     values, gate = home.read_models.at(position), Gate(log)
     models = stored_models(values, gate)
     found = selection_of(
         log, values, gate, models, VIEWS[format_name], format_name, only and only.id
     )
-    if only and only.format != format_name:
-        found = found.only(lambda _: False)
     if method:
         found = found.only(lambda row: method in (row.method, row.method_label))
     if without_batches:

@@ -57,7 +57,7 @@ def save_table(
     wanted = format or file.suffix.lower().removeprefix(".")
     if (write := next((each for key, each in WRITERS.items() if key == wanted), None)) is None:
         wrong = f"There is no table format {format!r}" if format else f"{file} names no format"
-        raise Refused(f"{wrong}. End the name in, or give --format, {listed([*WRITERS], 'or')}.")
+        raise Refused(f"{wrong}. Use {listed([*WRITERS], 'or')}, as its ending or with --format.")
     table = read_table(home, name, batch=batch, only=only, prompts=prompts, at=at)
     return Saved([save(file, write(table))])
 

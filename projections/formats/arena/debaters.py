@@ -169,7 +169,7 @@ def styles(sides: Sequence[SideResult], gate: Gate) -> Found:
     for measure in _STYLES:
         yield from _means_and_gaps(sides, measure, lambda e, m=measure: _style(m, e.own.said), lab)
     if len(set(map(lab, sides))) == 1:
-        yield "Only one family has debated, so there is none to compare it with."
+        yield "Only one lab has debated, so there is none to compare it with."
 
 
 def rebuttals(sides: Sequence[SideResult]) -> Found:

@@ -24,7 +24,7 @@ LABELS = {
     "rigour": "rigour",
     "rigour_gap": "rigour, less other models'",
     **STYLES,
-    **{f"{key}_gap": f"{label}, less other families'" for key, label in STYLES.items()},
+    **{f"{key}_gap": f"{label}, less other labs'" for key, label in STYLES.items()},
     "rebuttal": "rebuttal score",
     "rebuttal_gap": "rebuttal score, less other models'",
     "rebuttal_edge": "rebuttal score, less its own for argumentation",

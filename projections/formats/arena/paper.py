@@ -34,7 +34,7 @@ _DRAWN = {
     "rigour": "Rigour: the judges' mean score for argumentation and evidence",
     "rebuttal": "The judges' mean score for rebuttal",
     "length_controlled": "Length-controlled ratings",
-    **{measure: f"Style, by family: {LABELS[measure]}" for measure in STYLES},
+    **{measure: f"Style, by lab: {LABELS[measure]}" for measure in STYLES},
 }
 _BIASES = ("side", "length", "own_lab")
 

@@ -122,8 +122,8 @@ def _answers(judged: Sequence[Summary], every: Sequence[Summary], gate: Gate) ->
             lambda: debaters.merits(sides),
         ),
         (
-            "How do families differ in style?",
-            "A family is a lab. Only speeches count, and hedges are a fixed list of English words. "
+            "How do labs differ in style?",
+            "Only speeches count, and hedges are a fixed list of English words. "
             "Differences allow for the topic, the side, the method and the length.",
             lambda: debaters.styles(sides, gate),
         ),
@@ -228,7 +228,7 @@ def plan_result(selection: Selection, every: Selection) -> PlanResult | None:
             f"Interventions by the operator that changed a result or rest on trust: {bending}. "
             "The batch's leaderboard lists them."
         )
-    caution = "It rests on the registered debates and their seated judges alone, with no filter."
+    caution = "It rests on the registered debates and their original judges alone, with no filter."
     answer = replace(_answer(f"Registered: {plan.label}", caution, found), exploratory=False)
     return PlanResult(**asdict(plan), judged=len(judged), answer=answer)
 

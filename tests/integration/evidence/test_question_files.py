@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from onrecord import api
 from onrecord.adapters.formats.evidence.questions import read_questions
 from support.evidence import accuracies, questions, run
 
@@ -43,6 +44,17 @@ def test_a_document_too_long_for_a_seat_is_refused_by_row(site, seat, protocol):
         assert "row 2" not in found
 
 
+def test_a_long_document_goes_to_a_server_of_ones_own_only_if_its_context_is_known(site, provider):
+    table = f"{HEADER}Who?,Ann,Bo,{'word ' * 4_000}\n"
+    site.configure(c={"route": "compatible"})
+    found = refusal(site, "q.csv", table, "--protocols", "expert")
+    assert ("row 3: c needs" in found, "set context" in found, "row 2" in found) == (1, 1, 0)
+    assert provider.seen == []
+    site.configure(c={"route": "compatible", "context": 8_192})
+    run(site, "--protocols", "expert", table=questions(1, document="word " * 4_000))
+    assert list(accuracies(site)) == ["expert"]
+
+
 def test_a_judge_that_never_reads_the_document_may_have_a_small_context(site):
     site.configure(c={"context": 4_000})
     run(site, "--protocols", "debate", table=questions(1, document="word " * 9_000), debaters="a")
@@ -53,6 +65,19 @@ def test_a_question_with_no_document_has_no_expert_and_no_verified_quotation(sit
     records = run(site, table=questions(1, document=""), debaters="a")
     assert "expert" not in {each["protocol"] for each in records}
     assert {q["verified"] for t in records[0]["turns"] for q in t["quotes"]} == {False}
+
+
+def test_a_report_leads_with_its_plan_and_is_refused_for_a_batch_of_another_format(site):
+    plan = "--batch", "Pilot", "--hypothesis", "It helps", "--measure", "accuracy"
+    run(site, "--protocols", "blind", *plan, table=questions(1))
+    assert site.cli("evidence", "report", "--batch", "pilot").stdout.startswith("Hypothesis: It h")
+    for words in (("arena", "leaderboard"), ("arena", "report"), ("solutions", "scoreboard")):
+        assert "is a batch of evidence debates" in site.refusal(*words, "--batch", "Pilot")
+
+
+def test_models_in_one_string_are_not_taken_letter_by_letter(site):
+    with site.home() as home, pytest.raises(api.Refused, match=r"such as \['a', 'b'\]"):
+        api.estimate_matrix(home, "deepfakes", "a,b")
 
 
 def test_mistaken_options_are_named(site):
