@@ -213,11 +213,11 @@ def _planned(plan: Redaction) -> Iterator[str]:
 
 def _erased(home: api.Home, done: Redaction) -> Iterator[str]:
     from ...domain.content.phrasing import counted
-    from ..operations.amending.redacting import aftermath, tell_accounts
+    from ..operations.amending.redacting import tell_accounts, tell_erasure
 
     if positions := ", ".join(map(str, done.positions)):
         yield f"Redacted {counted(len(done.texts), 'text')}. Logged at position {positions}."
     yield from tell_accounts(done)
-    yield from aftermath(home, done)
+    yield from tell_erasure(home, done)
     for debate_id in done.paused:
         yield f"{debate_id} was paused. Go on with: {command(f'resume {debate_id}')}"

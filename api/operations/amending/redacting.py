@@ -162,7 +162,7 @@ def redact(
     return done
 
 
-def aftermath(home: Home, done: Redaction) -> list[str]:
+def tell_erasure(home: Home, done: Redaction) -> list[str]:
     """What is clean now, and what is not."""
     if done.erasure != "done":
         state = PENDING

@@ -20,10 +20,10 @@ from ...operations.amending.correcting import (
 )
 from ...operations.amending.redacting import (
     Redaction,
-    aftermath,
     plan_redaction,
     redact,
     tell_accounts,
+    tell_erasure,
 )
 from ...operations.community.inspecting import inspect_entry, raw_answer
 from ...operations.community.members import (
@@ -124,7 +124,7 @@ class Redact(_Amendment, frozen=True):
             head = f"This erases {counted(len(plan.texts), 'text')}, and cannot be undone."
             return _preview(head, *_erased(plan), *_as_shown(self.reason))
         done = redact(call.home, target, phrase=phrase, reason=self.reason, by=call.by)
-        state, *rest = aftermath(call.home, done)
+        state, *rest = tell_erasure(call.home, done)
         message = f"Erased {counted(len(done.texts), 'text')}. {state}"
         position = next(iter(done.positions), None)
         return Done(message, CONSOLE, position=position, details=[*_erased(done), *rest])
