@@ -75,7 +75,9 @@ def in_file(path: Path) -> SharedState:
             if not query.startswith("INSERT"):
                 return []
             path.touch(0o600)
-        with closing(sqlite3.connect(path, _LOCK_TIMEOUT_S, isolation_level=None)) as database:
+        with closing(
+            sqlite3.connect(path, timeout=_LOCK_TIMEOUT_S, isolation_level=None)
+        ) as database:
             database.executescript(f"PRAGMA secure_delete=ON; {_NOTES}; CREATE {_COUNTS}")
             return database.execute(query, values).fetchall()
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
@@ -174,8 +173,7 @@ class FormatCommands(NamedTuple):
     totals: str = ""
 
 
-@dataclass(frozen=True)
-class Spending:
+class Spending(NamedTuple):
     """Its operations take the home, then what `plan` names, and `watch`."""
 
     home: api.Home
