@@ -20,9 +20,9 @@ from ...domain.log_format import codec
 from ...log.clock import now
 from ...log.store import Log
 from ...projections.read_models.community import community_at
+from ...projections.read_models.contributions import DUE
 from ...projections.read_models.debates import rows_named
 from ...projections.read_models.history import load, position_before
-from ...projections.read_models.shares import DUE
 from ...projections.records.decisions import narrate
 from ...projections.visibility.gate import Gate
 from ..file_errors import explained

@@ -12,8 +12,8 @@ from ...domain.events.base import Entry
 from ...log.clock import now
 from ...log.storage import StorageFailed
 from ...log.store import Log, is_claimed
+from ...projections.read_models.contributions import DUE
 from ...projections.read_models.history import position_before
-from ...projections.read_models.shares import DUE
 from ..formats.registry import DAILY_RUNS
 from ..home import Home
 from .failures import failed_jobs

@@ -6,10 +6,10 @@ from ...domain.engine.debate import Debate
 from ...domain.events.base import Status
 from ...domain.events.debate import Paused
 from ...log.store import is_claimed
+from ...projections.read_models.contributions import DUE
 from ...projections.read_models.debates import rows_in
 from ...projections.read_models.history import load
 from ...projections.read_models.rows import Row
-from ...projections.read_models.shares import DUE
 from ..home import Home
 from .debate_cache import DebateCache
 

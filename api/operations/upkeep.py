@@ -15,7 +15,7 @@ from ...log.key_file import make_key
 from ...log.shared_state import in_postgres
 from ...log.signer import key_in_force
 from ...log.sqlite.storage import SqliteStorage
-from ...projections.read_models.shares import ALL, list_name
+from ...projections.read_models.contributions import ALL, list_name
 from ..home import Home
 from ..location import postgres_log
 from .amending.copies import remove_database, unknown_ledgers

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from ...domain.events.base import Status
 from ...log.dependencies import note
 from ...log.store import Log, is_claimed
+from ...projections.read_models.contributions import ALL, list_name
 from ...projections.read_models.runner import View
-from ...projections.read_models.shares import ALL, list_name
 
 LOOK_EVERY_S = 3
 

@@ -23,7 +23,7 @@ from ...domain.events.base import Status
 from ...domain.events.site import ModelChecked
 from ...log.clock import now
 from ...projections.read_models.community import community_at
-from ...projections.read_models.shares import ALL, DUE, list_name
+from ...projections.read_models.contributions import ALL, DUE, list_name
 from ...projections.read_models.spend import SUMS, by_day_and_model, charges_in
 from ..home import Home
 from ..monitoring.failures import failed_jobs, open_failures

@@ -20,8 +20,8 @@ from ...log.clock import now
 from ...log.storage import Claimed
 from ...log.store import claim
 from ...projections.read_models.community import community_at
+from ...projections.read_models.contributions import ALL, list_name
 from ...projections.read_models.history import position_before
-from ...projections.read_models.shares import ALL, list_name
 from ..formats.registry import DAILY_RUNS
 from ..home import Home
 from ..monitoring.failures import failed_jobs, open_failures

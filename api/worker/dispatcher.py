@@ -20,9 +20,9 @@ from ...log.clock import now
 from ...log.storage import Claimed, StorageFailed
 from ...log.store import is_claimed
 from ...projections.read_models.community import community_at
+from ...projections.read_models.contributions import DUE
 from ...projections.read_models.debates import rows_in
 from ...projections.read_models.history import History, load
-from ...projections.read_models.shares import DUE
 from ..home import Home
 from ..monitoring.debate_cache import DebateCache
 from ..operations.community.acting import acting

@@ -13,8 +13,8 @@ from ...domain.content.validation import Refused
 from ...log.store import Log
 from ..formats import first_release
 from ..formats.registry import FORMAT_PAGES
+from ..read_models.contributions import WITH_AUDIO
 from ..read_models.rows import Row
-from ..read_models.shares import WITH_AUDIO
 from ..site.audio import audio_path
 from ..site.contents import contents
 from ..site.pictures.png import is_same_picture

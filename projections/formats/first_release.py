@@ -16,9 +16,9 @@ from ...domain.content.texts import TextId
 from ...domain.engine.provenance import TextProvenance
 from ...domain.events.base import Status
 from ..read_models.batches import Batch
+from ..read_models.contributions import ALL, list_name
 from ..read_models.history import load
 from ..read_models.rows import Row
-from ..read_models.shares import ALL, list_name
 from ..records.builder import build_record
 from ..records.lists import batch_decisions
 from ..records.output import to_json

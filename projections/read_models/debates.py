@@ -10,9 +10,9 @@ from ...domain.formats.registry import fold, is_debate
 from ...log.dependencies import note, recording
 from ..visibility.gate import VISIBILITY
 from .batches import left_out_at
+from .contributions import Contribution, contribution_of, readers_of, scopes_of
 from .models import Models, stored_models
 from .rows import Row, Summarisers, row_key, row_of
-from .shares import Shares, readers_of, scopes_of, shares_of
 from .span import Span
 from .values import Changes, Values
 
@@ -100,7 +100,10 @@ def _read_by_rows(keys: Iterable[str]) -> Sequence[str]:
 
 def _replace(changes: Changes, old: Row | None, new: Row, formats: Summarisers) -> None:
     format = formats[new.format]
-    before, after = shares_of(old, format) if old else Shares(), shares_of(new, format)
+    before, after = (
+        contribution_of(old, format) if old else Contribution(),
+        contribution_of(new, format),
+    )
     changes.put(row_key(new.id), new)
     for place in before.items | after.items:
         if before.items.get(place) != after.items.get(place):

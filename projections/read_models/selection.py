@@ -13,11 +13,7 @@ from ...domain.events.site import BATCH
 from ...log.dependencies import note, recording
 from ...log.store import Log
 from ..visibility.gate import Gate
-from .debates import batches_scope, last_position_in, rows_in
-from .models import Models
-from .rows import Row, Summariser
-from .runner import View
-from .shares import (
+from .contributions import (
     OUTLINE,
     Intervened,
     counts_key,
@@ -26,6 +22,10 @@ from .shares import (
     list_name,
     sums_of,
 )
+from .debates import batches_scope, last_position_in, rows_in
+from .models import Models
+from .rows import Row, Summariser
+from .runner import View
 from .values import Counts
 
 T = TypeVar("T")

@@ -10,9 +10,9 @@ from ...domain.content.models import Model
 from ...domain.content.phrasing import counted
 from ...domain.content.texts import WITHHELD
 from ...domain.events.base import Status
+from ..read_models.contributions import BOARD
 from ..read_models.models import key_of
 from ..read_models.selection import Selection
-from ..read_models.shares import BOARD
 from ..read_models.values import Counts, counted_under
 from .fields import InterventionShown
 from .influence import grouped, in_debates, outside_debates

@@ -9,10 +9,10 @@ from ...domain.engine.corrections import effect_between, named_verdict, worded
 from ...domain.events.site import KeyAdopted
 from ...log.store import Log
 from ..read_models.batches import left_out_at
+from ..read_models.contributions import Intervened
 from ..read_models.history import History
 from ..read_models.models import Models
 from ..read_models.rows import Row
-from ..read_models.shares import Intervened
 from ..visibility.gate import Gate, public_words
 from .fields import InterventionShown
 from .output import MOST_NAMED

@@ -15,12 +15,12 @@ from ..read_models.batches import (
     extension_sentence,
     plan_sentences,
 )
+from ..read_models.contributions import ListingRow
 from ..read_models.decisions import streams_with_decisions
 from ..read_models.history import load, streams_between
 from ..read_models.people import stored_community
 from ..read_models.rows import Row
 from ..read_models.selection import Selection
-from ..read_models.shares import ListingRow
 from ..read_models.values import Values
 from ..visibility.gate import Gate
 from . import markdown

@@ -18,9 +18,9 @@ from ...domain.engine.methods import Prompts
 from ...domain.events.base import METHODS, Status
 from ...domain.events.site import MethodLogged
 from ...domain.formats.registry import is_debate
+from ..read_models.contributions import ALL, LISTING, TOLERATED, ListingRow, list_name
 from ..read_models.debates import newest_in
 from ..read_models.rows import Row
-from ..read_models.shares import ALL, LISTING, TOLERATED, ListingRow, list_name
 from ..records.decisions import corrected_by
 from ..records.output import to_json
 from .format_pages import FormatPages, Page, Section

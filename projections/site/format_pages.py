@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from ...domain.engine.debate import Debate
+from ..read_models.contributions import list_name
 from ..read_models.rows import Row
 from ..read_models.selection import Selection
-from ..read_models.shares import list_name
 from ..records.format_view import FormatView
 from .charts import Chart
 from .snapshot import Snapshot

@@ -20,9 +20,9 @@ from onrecord.domain.events.attempts import Answered, Asked
 from onrecord.domain.events.base import RunBudget
 from onrecord.domain.events.debate import BudgetSet, Paused, PauseReason
 from onrecord.projections.audit.retrying import PublishingUnderWay
+from onrecord.projections.read_models.contributions import ALL, list_name
 from onrecord.projections.read_models.debates import rows_in
 from onrecord.projections.read_models.history import load
-from onrecord.projections.read_models.shares import ALL, list_name
 from support.postgres import Postgres
 from support.provider import Provider, error, stream, wait_until
 from support.site import COMMAND, KEY, NO_LIMIT, QUESTION, TITLE, Site

@@ -7,8 +7,8 @@ from itertools import count, cycle
 
 from onrecord.domain.content.texts import SALT_BYTES, commitment
 from onrecord.log.tables import EventRow, TextRow
+from onrecord.projections.read_models.contributions import ALL, list_name
 from onrecord.projections.read_models.debates import rows_in
-from onrecord.projections.read_models.shares import ALL, list_name
 from support.answers import solution
 
 TEXT_ID = re.compile(rb"[0-9a-f]{64}")

@@ -30,9 +30,9 @@ from ....projections.formats.panel.record import PanelRecord, audio_shown
 from ....projections.formats.panel.script import script
 from ....projections.formats.panel.summary import summary_in
 from ....projections.formats.registry import record_of
+from ....projections.read_models.contributions import list_name
 from ....projections.read_models.debates import rows_in
 from ....projections.read_models.history import load
-from ....projections.read_models.shares import list_name
 from ....projections.visibility.gate import Gate
 from ...home import Home
 from ...operations.running.launching import debate_in

@@ -23,10 +23,10 @@ from ....log.clock import now
 from ....log.storage import Claimed
 from ....log.store import Transaction
 from ....projections.formats.panel.summary import summary_in
+from ....projections.read_models.contributions import list_name
 from ....projections.read_models.debates import newest_in
 from ....projections.read_models.history import load
 from ....projections.read_models.rows import Row
-from ....projections.read_models.shares import list_name
 from ...home import Home
 from ...operations.running.estimating import CostEstimate, estimate_resume, of_launch
 from ...operations.running.launching import Launch

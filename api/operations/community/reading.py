@@ -13,10 +13,10 @@ from ....domain.events.debate import HelperJoined
 from ....log.clock import now
 from ....projections.formats.registry import VIEWS
 from ....projections.read_models.community import community_at
+from ....projections.read_models.contributions import ALL, list_name
 from ....projections.read_models.debates import rows_in
 from ....projections.read_models.history import Moment, as_of, load, position_before
 from ....projections.read_models.people import stored_community
-from ....projections.read_models.shares import ALL, list_name
 from ....projections.read_models.spend import RouteHealth, Spend, health_of, route_health
 from ....projections.records.community import (
     Author,

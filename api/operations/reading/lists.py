@@ -13,6 +13,7 @@ from ....domain.events.base import Entry, Status, tag_of
 from ....domain.formats.registry import format_named
 from ....domain.log_format import codec
 from ....projections.read_models.batches import find_batch
+from ....projections.read_models.contributions import LISTING, TOLERATED, ListingRow, listing_row_of
 from ....projections.read_models.debates import rows_in
 from ....projections.read_models.history import (
     Moment,
@@ -22,7 +23,6 @@ from ....projections.read_models.history import (
     streams_between,
 )
 from ....projections.read_models.runner import View
-from ....projections.read_models.shares import LISTING, TOLERATED, ListingRow, listing_row_of
 from ....projections.read_models.spend import Spend, spend_between, stored_spend
 from ....projections.records.decisions import Changes, changes, decisions_of
 from ....projections.records.fields import Decided

@@ -10,9 +10,9 @@ from ....domain.content.validation import Refused
 from ....domain.formats.registry import format_named
 from ....projections.formats.registry import FORMAT_PAGES, VIEWS
 from ....projections.read_models.batches import find_batch
+from ....projections.read_models.contributions import ALL, list_name
 from ....projections.read_models.debates import rows_in
 from ....projections.read_models.history import Moment, as_of
-from ....projections.read_models.shares import ALL, list_name
 from ....projections.records.table_files import WRITERS, TableFormat
 from ....projections.records.tables import TABLES, Column, Table, TableName, Value, columns_of
 from ....projections.site.snapshot import Snapshot

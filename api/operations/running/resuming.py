@@ -23,9 +23,9 @@ from ....log.clock import now
 from ....log.storage import Claimed
 from ....log.store import Log, claim
 from ....projections.read_models.batches import find_batch
+from ....projections.read_models.contributions import DUE, list_name
 from ....projections.read_models.debates import rows_in
 from ....projections.read_models.history import load
-from ....projections.read_models.shares import DUE, list_name
 from ....projections.visibility.erasures import lacks_document
 from ...home import Home
 from ...runner.progress import Notice, Run, Watch, run_of

@@ -24,8 +24,8 @@ from ....log.sqlite.projection_store import SqliteProjectionStore
 from ....log.store import Log
 from ....log.transparency.checkpoints import NOTE_BYTES, BadNote, Checkpoint
 from ....projections.formats.registry import FORMAT_PAGES, VIEWS
+from ....projections.read_models.contributions import ALL, WITH_AUDIO, list_name
 from ....projections.read_models.runner import ReadModels
-from ....projections.read_models.shares import ALL, WITH_AUDIO, list_name
 from ....projections.site.audio import AudioFolder, audio_path
 from ....projections.site.contents import contents
 from ....projections.site.format_pages import INDEX, Page, Section

@@ -16,9 +16,9 @@ from feedgenerator import Enclosure, Rss201rev2Feed
 
 from ....domain.content.phrasing import one_line
 from ....domain.content.texts import WITHHELD, TextId
+from ...read_models.contributions import WITH_AUDIO
 from ...read_models.debates import newest_in
 from ...read_models.history import load
-from ...read_models.shares import WITH_AUDIO
 from ...records.builder import build_record
 from ...site.audio import AUDIO_TYPE, audio_path
 from ...site.brand import picture

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ....domain.events.base import Status
-from ...read_models.shares import ALL, FACETS, LIST_FACETS, counts_key, list_name
+from ...read_models.contributions import ALL, FACETS, LIST_FACETS, counts_key, list_name
 from ..format_pages import FormatPages
 from ..snapshot import Snapshot
 from .rendering import facet_value

@@ -8,9 +8,9 @@ from typing import Any
 from ....domain.events.base import Status
 from ....domain.events.site import BatchPlanned
 from ...read_models.batches import Batch, batch_of, extension_sentence, plan_sentences
+from ...read_models.contributions import ALL, BY_DATE, OUTLINE, list_name
 from ...read_models.rows import Row
 from ...read_models.selection import Selection
-from ...read_models.shares import ALL, BY_DATE, OUTLINE, list_name
 from ...read_models.values import counted_under
 from ...records.lists import batch_decisions, batch_index
 from ...records.output import to_json

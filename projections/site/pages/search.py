@@ -16,9 +16,9 @@ from msgspec.json import encode
 
 from ....domain.content.phrasing import inert, timestamp
 from ....log.dependencies import note, recording
+from ...read_models.contributions import ALL, list_name
 from ...read_models.history import load
 from ...read_models.people import ISSUES, POSTS
-from ...read_models.shares import ALL, list_name
 from ...records.builder import bare_record
 from ...records.community import Author, issue_shown, post_shown
 from ..format_pages import Page, Post, Section

@@ -5,8 +5,8 @@ from functools import partial
 
 from ....domain.events.base import Status
 from ....log.dependencies import note, recording
+from ...read_models.contributions import ALL, list_name
 from ...read_models.debates import rows_named
-from ...read_models.shares import ALL, list_name
 from ..format_pages import Page
 from ..markup.rendering import render
 from ..snapshot import Snapshot

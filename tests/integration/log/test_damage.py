@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from onrecord import api
+from onrecord.projections.read_models.contributions import ALL, list_name
 from onrecord.projections.read_models.debates import rows_in
-from onrecord.projections.read_models.shares import ALL, list_name
 from support.answers import solution
 from support.forgery import unguarded
 from support.interrupting import contents, put_back, states_of

@@ -57,7 +57,7 @@ class Intervened(Struct, frozen=True, array_like=True):
     is_imported: bool
 
 
-class Shares(Struct, frozen=True):
+class Contribution(Struct, frozen=True):
     items: dict[tuple[str, int], object] = {}  # by list and number
     counts: dict[str, Counts] = {}
 
@@ -83,39 +83,39 @@ def scopes_of(row: Row, format: Summariser) -> dict[str, Row]:
     return dict.fromkeys((row.format, *facets), row) | own_batch
 
 
-def shares_of(row: Row, format: Summariser) -> Shares:
-    shares, number = Shares({}, defaultdict(Counter)), row.first_position
+def contribution_of(row: Row, format: Summariser) -> Contribution:
+    added, number = Contribution({}, defaultdict(Counter)), row.first_position
     scopes, facets = scopes_of(row, format), format.facets(row)
     contestants = [row.slugs[key] for key in format.contestants(row)]
     within = (name for scope, own in scopes.items() for name in _in(scope, own, contestants))
     dated = _by_date(row.made_on or day_of(row.started_at), number)
-    shares.items.update({(name, number): row.id for name in _in_log_order(row, format)})
-    shares.items.update({(name, dated): row.id for name in (*_lists(row, format), *within)})
+    added.items.update({(name, number): row.id for name in _in_log_order(row, format)})
+    added.items.update({(name, dated): row.id for name in (*_lists(row, format), *within)})
     if row.status is Status.FINISHED and not row.hidden:
         # For the front page and feeds, where a debate under embargo is dated by its release.
         news = _by_date(day_of(row.launch.at), row.launch.position) if row.launch else dated
-        shares.items.update({(list_name(s, "readable"), news): row.id for s in (ALL, row.format)})
-    shares.items[LISTING, number] = listing_row_of(row)
+        added.items.update({(list_name(s, "readable"), news): row.id for s in (ALL, row.format)})
+    added.items[LISTING, number] = listing_row_of(row)
     if row.amended_at:
-        shares.items[AMENDED, row.amended_at] = row.id
+        added.items[AMENDED, row.amended_at] = row.id
     if row.charges:
-        shares.items[BY_DEBATE, number] = row.id, amounts_of(row.charges)
-        shares.counts[SUMS] = by_day_and_model(row.charges)
-    shares.counts[counts_key(ALL, FACETS)] = Counter([("status", row.status)])
-    shares.counts[counts_key(row.format, FACETS)] = Counter(
+        added.items[BY_DEBATE, number] = row.id, amounts_of(row.charges)
+        added.counts[SUMS] = by_day_and_model(row.charges)
+    added.counts[counts_key(ALL, FACETS)] = Counter([("status", row.status)])
+    added.counts[counts_key(row.format, FACETS)] = Counter(
         [("status", row.status), *facets.items()]
     )
     for scope, facet, value in _list_facets(row):
-        shares.counts[counts_key(scope, LIST_FACETS)][facet, value] += 1
+        added.counts[counts_key(scope, LIST_FACETS)][facet, value] += 1
     sums: dict[bool, dict[tuple[str, bool], Counts]] = {}  # worked out once for most scopes
     for scope, own in scopes.items():
         if intervened := intervened_of(own):
-            shares.items[list_name(scope, "interventions"), number] = intervened
+            added.items[list_name(scope, "interventions"), number] = intervened
         if own.is_left_out not in sums:
             sums[own.is_left_out] = _with_untouched(own, format)
         for (group, untouched), counts in sums[own.is_left_out].items():
-            shares.counts[counts_key(scope, group, untouched=untouched)] = counts
-    return shares
+            added.counts[counts_key(scope, group, untouched=untouched)] = counts
+    return added
 
 
 def _by_date(day: str, position: int) -> int:
