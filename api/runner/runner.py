@@ -46,7 +46,7 @@ from .progress import (
     provider_reason,
     run_of,
 )
-from .room import rooms_in_force
+from .token_limits import token_limits_in_force
 from .witnessed import Witnesses
 
 if TYPE_CHECKING:
@@ -98,14 +98,16 @@ class Runner:
         if self._watch:
             self._watch(progress)
 
-    async def prepare(self, models: Mapping[str, Model], room: int | None = None) -> None:
+    async def prepare(self, models: Mapping[str, Model], token_limit: int | None = None) -> None:
         """Refuses what could never work before any slow set-up, and before anything is logged."""
-        await self.price(models, room)
+        await self.price(models, token_limit)
         for key, model in models.items():
             await self.routes.to(key, model).prepare(self.tell)
 
-    async def price(self, models: Mapping[str, Model], room: int | None = None) -> dict[str, Model]:
-        """Also makes the free check. `room` is the method's, or else the least of any in force."""
+    async def price(
+        self, models: Mapping[str, Model], token_limit: int | None = None
+    ) -> dict[str, Model]:
+        """Also makes the free check. `token_limit` defaults to the lowest of any method."""
         unbuilt: dict[str, Refused] = {}
         for key, model in models.items():
             try:
@@ -116,7 +118,9 @@ class Runner:
             raise UnusableSeats("\n".join(unbuilt)) if len(unbuilt) > 1 else unbuilt.popitem()[1]
         # A seat may have been logged with a key_env that the settings no longer name.
         self.drafts.also_remove(configured_keys(models.values()))
-        review = await self.routes.prices.review(models, room or min(rooms_in_force(self.home)))
+        review = await self.routes.prices.review(
+            models, token_limit or min(token_limits_in_force(self.home))
+        )
         for caution in review.cautions:
             if caution not in self._cautioned:
                 self._cautioned.add(caution)

@@ -247,7 +247,9 @@ async def _in_rounds(
     # What would stop a later round, such as a missing key or judge, is refused before the first.
     if not (whole := _launch(runner, design, terms, debates)).plans:
         return []
-    await runner.price(whole.models | runner.settings.seat(design.models), whole.room(runner.home))
+    await runner.price(
+        whole.models | runner.settings.seat(design.models), whole.token_limit(runner.home)
+    )
     if terms.hypothesis:
         terms = replace(terms, hypothesis=replace(terms.hypothesis, debates=len(whole.plans)))
     while left := debates - len(runs):

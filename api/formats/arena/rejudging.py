@@ -31,7 +31,6 @@ from ...operations.running.later_helpers import choose_later_judges, joining
 from ...operations.running.launching import debate_in, new_budget
 from ...operations.running.starting import refuse_tools
 from ...runner.progress import Notice, Run, Watch
-from ...runner.room import room_of
 from ...runner.runner import (
     AT_ONCE,
     Runner,
@@ -39,6 +38,7 @@ from ...runner.runner import (
     run_blocking,
     run_many,
 )
+from ...runner.token_limits import token_limit_of
 
 
 class _Rejudging(Struct, frozen=True):
@@ -256,7 +256,7 @@ def _run(
             open_all(transaction)
         models = {each.debate.id: _models(home, each) for each in plans}
         for panel in dict.fromkeys(tuple(own.items()) for own in models.values()):
-            await runner.prepare(dict(panel), room_of(plans[0].debate))
+            await runner.prepare(dict(panel), token_limit_of(plans[0].debate))
 
         async def run_one(debate_id: str) -> Run:
             runner.claim(debate_id)

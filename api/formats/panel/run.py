@@ -21,8 +21,8 @@ from ...operations.running.estimating import CostEstimate, of_launch
 from ...operations.running.launching import Launch
 from ...operations.running.starting import Starter
 from ...runner.progress import Notice, Run, Watch
-from ...runner.room import room_in_force
 from ...runner.runner import Runner, run_apart, run_blocking
+from ...runner.token_limits import token_limit_in_force
 
 ROUNDS, SENTENCES, SIZE = 3, 4, 3
 _MOST_CANDIDATES = 150  # the event that starts an episode names them all
@@ -112,11 +112,11 @@ async def castable(
     listed = settings.panel.models
     seated = settings.seat(settings.models if listed is None else listed)
     await runner.routes.prices.fetch(seated)
-    room = room_in_force(runner.home, "panel", method)
+    token_limit = token_limit_in_force(runner.home, "panel", method)
     for key, model in seated.items():
         try:
             if key not in chosen:
-                await runner.price({key: model}, room)
+                await runner.price({key: model}, token_limit)
                 fit[key] = model
         except Refused as error:
             unfit.setdefault(str(error), []).append(key)

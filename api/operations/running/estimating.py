@@ -24,12 +24,12 @@ from ...home import Home
 from ...runner.admission import forecast_costs
 from ...runner.budget import Budget
 from ...runner.progress import Watch
-from ...runner.room import room_of
 from ...runner.runner import Runner, run_apart
+from ...runner.token_limits import token_limit_of
 from .later_helpers import joining
 from .launching import Launch, checked_batch_name
 from .resuming import due_debates, excused_in, refuse_if_stopped, seats_on_resuming
-from .roster import trial_cost, trial_room
+from .roster import trial_cost, trial_token_limit
 from .starting import Starter, take_transitions
 
 _model = attrgetter("model")
@@ -80,7 +80,7 @@ def estimate_resume(
         for debate in (load(home.log, each).debate for each in ids):
             if debate.status is not Status.STOPPED:
                 seated, moved = seats_on_resuming(runner, debate, excused)
-                priced = await runner.price(seated | moved, room_of(debate))
+                priced = await runner.price(seated | moved, token_limit_of(debate))
                 tally.add(debate, priced, cache(home.log.words))
         return tally.estimate()
 
@@ -92,18 +92,18 @@ def estimate_checks(home: Home, models: Sequence[str] | None = None) -> CostEsti
     settings = home.settings()
 
     async def work(runner: Runner) -> CostEstimate:
-        tally, room = _Tally(runner), trial_room(home)
-        priced = await runner.price(settings.seat(models or settings.models), room)
+        tally, token_limit = _Tally(runner), trial_token_limit(home)
+        priced = await runner.price(settings.seat(models or settings.models), token_limit)
         for key, model in priced.items():
-            tally.call(key, trial_cost(model, room))
+            tally.call(key, trial_cost(model, token_limit))
         return tally.estimate()
 
     return run_apart(home, None, work)
 
 
 async def of_launch(runner: Runner, launch: Launch[Any], batch: str | None = None) -> CostEstimate:
-    room = launch.room(runner.home)
-    tally, priced = _Tally(runner), await runner.price(launch.models, room)
+    token_limit = launch.token_limit(runner.home)
+    tally, priced = _Tally(runner), await runner.price(launch.models, token_limit)
     with runner.home.log.dry_run() as transaction:
         starter = Starter(
             transaction, runner.drafts, launch.format, "operator", None, launch.method
@@ -133,7 +133,7 @@ def of_helpers(
         tally, events = _Tally(runner), list(joining(runner, debate, seated, role, "operator"))
         with home.log.dry_run() as transaction:
             joined = fold([transaction.append(debate.id, *each) for each in events], debate)
-            tally.add(joined, await runner.price(seated, room_of(debate)), transaction.words)
+            tally.add(joined, await runner.price(seated, token_limit_of(debate)), transaction.words)
         return tally.estimate()
 
     return run_apart(home, watch, work)
@@ -145,7 +145,7 @@ async def of_debates(
     """What each has still to ask of those models."""
     tally, words = _Tally(runner), cache(runner.home.log.words)
     for debate, models in debates:
-        tally.add(debate, await runner.price(models, room_of(debate)), words)
+        tally.add(debate, await runner.price(models, token_limit_of(debate)), words)
     return tally.estimate()
 
 

@@ -17,8 +17,8 @@ from ....projections.read_models.models import models_at
 from ....projections.visibility.gate import Gate
 from ...home import Home
 from ...runner.progress import Run, Watch
-from ...runner.room import room_of
 from ...runner.runner import Runner, run_blocking
+from ...runner.token_limits import token_limit_of
 from .launching import new_budget
 from .starting import seat_for
 
@@ -34,7 +34,7 @@ def add_helpers(
 ) -> Run:
     async def work(runner: Runner) -> Run:
         list(joining(runner, debate, seated, role, by))  # refuses before any slow set-up
-        await runner.prepare(seated, room_of(debate))
+        await runner.prepare(seated, token_limit_of(debate))
         runner.claim(debate.id)
         follower = runner.follow(debate.id)
         await follower.append(

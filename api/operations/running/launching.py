@@ -18,8 +18,8 @@ from ....log.store import Transaction
 from ....projections.read_models.history import load
 from ...home import Home
 from ...runner.progress import Notice, Planned, Run
-from ...runner.room import room_in_force
 from ...runner.runner import Runner, run_many
+from ...runner.token_limits import token_limit_in_force
 from .starting import BatchTerms, Starter
 
 
@@ -45,8 +45,8 @@ class Launch(Struct, Generic[P], frozen=True):
     def models(self) -> dict[str, Model]:
         return {key: model for plan in self.plans for key, model in plan.models.items()}
 
-    def room(self, home: Home) -> int | None:
-        return room_in_force(home, self.format, self.method)
+    def token_limit(self, home: Home) -> int | None:
+        return token_limit_in_force(home, self.format, self.method)
 
     def starter(self, transaction: Transaction, runner: Runner, by: str) -> Starter:
         return Starter(transaction, runner.drafts, self.format, by, runner.budget, self.method)
@@ -97,7 +97,7 @@ class Launch(Struct, Generic[P], frozen=True):
         return await run_many(runner, list(planned), run_one, at_once, waits_for_others=True)
 
     async def _prepare(self, runner: Runner) -> None:
-        await runner.prepare(self.models, self.room(runner.home))
+        await runner.prepare(self.models, self.token_limit(runner.home))
         for caution in dict.fromkeys(each for plan in self.plans for each in plan.cautions()):
             runner.tell(Notice(caution))
 

@@ -29,8 +29,8 @@ from ....projections.read_models.history import load
 from ....projections.visibility.erasures import lacks_document
 from ...home import Home
 from ...runner.progress import Notice, Run, Watch, run_of
-from ...runner.room import room_of
 from ...runner.runner import AT_ONCE, Runner, run_blocking, run_many
+from ...runner.token_limits import token_limit_of
 from .launching import new_budget
 from .starting import seat_for
 
@@ -142,7 +142,7 @@ async def resume_within(
         raise Refused(f"{debate.id} paused at its run's budget. Give a new one with --budget USD.")
     seated, moved = seats_on_resuming(runner, debate, without)
     try:
-        await runner.prepare(seated | moved, room_of(debate))
+        await runner.prepare(seated | moved, token_limit_of(debate))
     except MissingKey as error:
         raise Refused(f"{error}, or go on --without the models that need it.") from None
     except UnusableSeats as error:

@@ -27,8 +27,8 @@ from ....projections.visibility.gate import Gate
 from ...home import Home
 from ...runner.budget import Short
 from ...runner.progress import Watch
-from ...runner.room import rooms_in_force
 from ...runner.runner import Runner, run_blocking
+from ...runner.token_limits import token_limits_in_force
 
 _PROMPT = "Reply with the single word OK."
 _SCHEMA = {
@@ -37,7 +37,7 @@ _SCHEMA = {
     "required": ["word"],
     "additionalProperties": False,
 }
-_LOCAL_ROOM = 256  # no host can refuse the real room, and a small model may ramble through it
+_LOCAL_LIMIT = 256  # no host can refuse the real limit, and a small model may use it all
 _DEADLINE_S = 120
 _MESSAGE_CHARACTERS = 300
 # These reached the model, or its provider's filter.
@@ -111,11 +111,11 @@ def check_models(
     """
     settings = home.settings()
     seated, found = settings.seat(models or settings.models), dict[str, Checked]()
-    room = trial_room(home)
+    token_limit = trial_token_limit(home)
 
     async def check(runner: Runner, key: str, model: Model) -> None:
         try:
-            found[key] = Checked(key, True, await _try(runner, key, model, room))
+            found[key] = Checked(key, True, await _try(runner, key, model, token_limit))
         except Refused as error:
             found[key] = Checked(key, False, one_line(runner.drafts.remove_keys(str(error))))
 
@@ -128,14 +128,17 @@ def check_models(
     return Checks(all(each.ok for each in found.values()), [found[key] for key in seated])
 
 
-async def _try(runner: Runner, key: str, model: Model, room: int) -> str:
-    with_price, route = (await runner.price({key: model}, room))[key], runner.routes.to(key, model)
+async def _try(runner: Runner, key: str, model: Model, token_limit: int) -> str:
+    with_price, route = (
+        (await runner.price({key: model}, token_limit))[key],
+        runner.routes.to(key, model),
+    )
     if model.route == "local":
         size = await anyio.to_thread.run_sync(pending_download, model, runner.home.path)
         if size:
             return f"Not tried, since its first use downloads {size / 1e6:,.0f} MB."
     await route.prepare(runner.tell)
-    request, reply = _request(model, room), Reply(failure=Cause.TIMEOUT)
+    request, reply = _request(model, token_limit), Reply(failure=Cause.TIMEOUT)
     reserved = reservation(with_price, _PROMPT, request)
     async with route.slots:
         position = await _reserve(runner, key, reserved) if reserved else None
@@ -156,22 +159,22 @@ async def _try(runner: Runner, key: str, model: Model, room: int) -> str:
     raise Refused(_problem(failure, cleaned(reply.message or "", runner.drafts.remove_keys), model))
 
 
-def trial_room(home: Home) -> int:
+def trial_token_limit(home: Home) -> int:
     """The most that any debate would ask for."""
-    return max(rooms_in_force(home))
+    return max(token_limits_in_force(home))
 
 
-def trial_cost(model: Model, room: int) -> CostRange:
+def trial_cost(model: Model, token_limit: int) -> CostRange:
     """A model that reasons may use some hundreds of tokens to say one word."""
-    low, high = (model.cost(len(_PROMPT), made) or 0 for made in (1, _LOCAL_ROOM))
-    ceiling = reservation(model, _PROMPT, _request(model, room))
+    low, high = (model.cost(len(_PROMPT), made) or 0 for made in (1, _LOCAL_LIMIT))
+    ceiling = reservation(model, _PROMPT, _request(model, token_limit))
     return CostRange(min(low, ceiling), min(high, ceiling), min(high, ceiling), ceiling)
 
 
-def _request(model: Model, room: int) -> Request:
+def _request(model: Model, token_limit: int) -> Request:
     return Request(
         prompt=_PROMPT,
-        max_tokens=model.max_tokens or (_LOCAL_ROOM if model.route == "local" else room),
+        max_tokens=model.max_tokens or (_LOCAL_LIMIT if model.route == "local" else token_limit),
         temperature=model.temperature,
         schema=_SCHEMA if model.schema else None,
     )
