@@ -23,7 +23,7 @@ from ..log.key_file import read_key
 from ..log.signer import CheckpointSigner, adopted_keys
 from ..log.store import Log, UnknownEvent
 from ..log.transparency.checkpoints import Verifier
-from ..projections.site.publishing.published_folder import Holds, PublishedFolder
+from ..projections.site.publishing.published_folder import FolderContents, PublishedFolder
 from .lost_edits import supersede_again, superseded_by
 from .lost_hides import hide_again, hides_in, unremembered_hides
 from .memory import Erasure, Memory, first_event
@@ -103,7 +103,7 @@ def _learned(
             there = folder.checkpoint
             if there is None or there.root.hex() in seen or folder.is_within(log):
                 continue
-            is_ours = folder.holds(log, own_keys(log, key_file)) is Holds.LOST_HISTORY
+            is_ours = folder.holds(log, own_keys(log, key_file)) is FolderContents.LOST_HISTORY
             if is_ours and (signed := folder.signed_entries()) is not None:
                 yield Erasure(
                     texts=sorted(_erased_by(map(codec.decode, signed))),

@@ -16,7 +16,7 @@ from ....domain.events.amendments import ErasureBegun, Redacted
 from ....log.copying import require_copy
 from ....log.sqlite.storage import SqliteStorage
 from ....log.store import Log
-from ....projections.site.publishing.published_folder import Holds, PublishedFolder
+from ....projections.site.publishing.published_folder import FolderContents, PublishedFolder
 from ....projections.visibility.gate import Gate
 from ....projections.visibility.withholding import Reason
 from ...file_errors import explained
@@ -93,9 +93,9 @@ class Copies:
     def _update(self, folder: PublishedFolder) -> None:
         home, root = self._home, folder.root
         holds = folder.holds(home.log, own_keys(home.log, home.key_file))
-        if holds is Holds.LOST_HISTORY and self._shows_withheld(folder):
+        if holds is FolderContents.LOST_HISTORY and self._shows_withheld(folder):
             raise Refused(_LOST_HISTORY)
-        if holds is Holds.THIS_LOG and is_behind(folder, home.log):
+        if holds is FolderContents.THIS_LOG and is_behind(folder, home.log):
             with locked(root):
                 refuse_other_content(root, home.log, home.path)
                 self._write(PublishedFolder(root))  # as it is, now that nobody else can change it
@@ -223,7 +223,7 @@ def _is_ours(home: Home, root: Path) -> bool:
         holds = PublishedFolder(root).holds(home.log, own_keys(home.log, home.key_file))
     except OSError:
         return True  # the update fails, and names it
-    return holds is not Holds.NOTHING_OURS
+    return holds is not FolderContents.NOTHING_OURS
 
 
 def remove_database(file: Path) -> None:

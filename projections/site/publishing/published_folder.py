@@ -14,7 +14,7 @@ from ....log.transparency.tree import Frontier, leaf_hash, tiles_at, unbundle
 from .publication import CHECKPOINT, KEY, UNDER_WAY, PublishedText, texts_path, tile_path
 
 
-class Holds(Enum):
+class FolderContents(Enum):
     THIS_LOG = auto()
     LOST_HISTORY = auto()  # signed with a key of this log, which a restore has parted from it
     NOTHING_OURS = auto()
@@ -42,17 +42,17 @@ class PublishedFolder:
     def is_within(self, log: Log) -> bool:
         return _is_of(log, self.checkpoint)
 
-    def holds(self, log: Log, keys: Collection[Verifier]) -> Holds:
+    def holds(self, log: Log, keys: Collection[Verifier]) -> FolderContents:
         if self.checkpoint is None:  # a first publish may have died before writing it
             is_ours = self._start_of(KEY).strip() in map(str, keys) or _is_of(log, self.under_way)
-            return Holds.THIS_LOG if is_ours else Holds.NOTHING_OURS
+            return FolderContents.THIS_LOG if is_ours else FolderContents.NOTHING_OURS
         if self.is_within(log):
-            return Holds.THIS_LOG
+            return FolderContents.THIS_LOG
         for key in keys:
             with suppress(BadNote):
                 self.checkpoint.check(key)
-                return Holds.LOST_HISTORY
-        return Holds.NOTHING_OURS
+                return FolderContents.LOST_HISTORY
+        return FolderContents.NOTHING_OURS
 
     def signed_entries(self) -> list[bytes] | None:
         """None unless its entries are those that were signed, or anyone could have texts erased."""
