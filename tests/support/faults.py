@@ -263,7 +263,8 @@ def main(seed=1, debates=200):
                 tempfile.TemporaryDirectory() as folder,
                 closing(FaultRun(Path(folder) / "home", seed, server)) as run,
             ):
-                print(name, json.dumps(run.run(debates, calm_s=2, patience_s=1_800)), flush=True)
+                run.provider.delay_s = 3  # or the debates end before the faults come round again
+                print(name, json.dumps(run.run(debates, calm_s=1, patience_s=1_800)), flush=True)
 
 
 if __name__ == "__main__":
