@@ -94,6 +94,8 @@ def csv_cells(what: object, text: str, separator: str, *, strict: bool = True) -
             yield f"{what}, row {number}", cells
     except csv.Error as error:
         cause = "a cell is too long, or a quote is never closed" if "limit" in str(error) else error
+        if "expected after" in str(error):
+            cause = "a cell goes on after its closing quote"
         raise Refused(f"{what}, row {number + 1}: {cause}. Check its quotes.") from None
 
 

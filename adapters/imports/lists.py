@@ -114,6 +114,14 @@ def is_title(words: str, columns: Columns) -> bool:
 def refuse_unknown_header(what: object, first_lines: Sequence[str], columns: Columns) -> None:
     """Otherwise a table's header and rows would be taken as items, and paid for."""
     first, *others = first_lines
+    refuse_several_columns(what, first_lines, columns)
+    is_name = first.isascii() and first.replace("_", "").isalnum() and not columns.is_item(first)
+    if is_name and others and all(len(line.split()) > _WORDS_IN_A_NAME for line in others):
+        raise columns.no_header(what, f", and {excerpt(first)} may be a header or an item")
+
+
+def refuse_several_columns(what: object, first_lines: Sequence[str], columns: Columns) -> None:
+    first, *others = first_lines
     for separator in SEPARATORS:
         cells = first.split(separator)
         are_names = all(len(cell.split()) <= _WORDS_IN_A_NAME for cell in cells)
@@ -121,6 +129,3 @@ def refuse_unknown_header(what: object, first_lines: Sequence[str], columns: Col
         is_packed = separator == "\t" or f"{separator} " not in first
         if len(cells) > 1 and is_table and (are_names or is_packed):
             raise columns.no_header(what, ", though it has several columns")
-    is_name = first.isascii() and first.replace("_", "").isalnum() and not columns.is_item(first)
-    if is_name and others and all(len(line.split()) > _WORDS_IN_A_NAME for line in others):
-        raise columns.no_header(what, f", and {excerpt(first)} may be a header or an item")

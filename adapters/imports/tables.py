@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from ...domain.content.limits import FILE_BYTES
@@ -17,7 +18,7 @@ from .grids import (
     rows_of_one,
 )
 from .json_rows import Unpack, is_json, json_rows
-from .lists import is_title, list_rows, refuse_unknown_header
+from .lists import is_title, list_rows, refuse_several_columns, refuse_unknown_header
 from .text import decode, read_bytes, without_fence
 from .workbooks import is_workbook, read_sheets
 
@@ -79,6 +80,10 @@ def _text_rows(path: Path, text: str, columns: Columns, one_a_line: bool) -> Ite
     if tables or not one_a_line:
         raise columns.no_header(path)
     if is_csv:
+        # First, since a table's quoted cells would be faults if it were read as one column.
+        loose = islice(csv_cells(path, text, NO_SEPARATOR, strict=False), 20)
+        if top := [cells[0] for _, cells in loose if cells and cells[0].strip()]:
+            refuse_several_columns(path, top, columns)
         return _only_column(path, list(csv_cells(path, text, NO_SEPARATOR)), columns)
     return list_rows(path, text, columns)
 

@@ -114,6 +114,8 @@ def test_a_plain_list_loses_no_line_and_no_word(saved, lines):
     ("name", "text", "message"),
     [
         ("a.csv", f"name,place\n{A},PT\n", "several columns"),
+        ("a.csv", 'name,place\n"Rents, again",PT\n', "several columns"),
+        ("a.csv", 'title\n"Free" buses\n', "row 2: a cell goes on after its closing quote"),
         ("a.txt", f"{A}\tPT\n{B}\tGB\n", "several columns"),
         ("a.txt", f"Concern\n{A}\n{B}\n", "'Concern' may be a header or an item"),
         ("a.md", f"- {A}\n  - in winter\n- {B}\n", "line 2 is a list within a list"),
