@@ -20,6 +20,7 @@ from .common import (
     reason_option,
     report,
     say,
+    warn,
 )
 
 if TYPE_CHECKING:
@@ -95,7 +96,9 @@ def suspend(name: str, reason: str, hide_posts: bool, by: str, as_json: bool) ->
     """
     account = _account_meant(home := open_home(), name)
     assert account.login
-    done = api.suspend_account(home, account.login, reason, hide_posts=hide_posts, by=by)
+    done = api.suspend_account(
+        home, account.login, reason, hide_posts=hide_posts, by=by, watch=warn
+    )
     posts = "Its public name and posts are hidden" if hide_posts else "Its posts stay public"
     _tell(done, as_json, f"That is {account.login}, known as {account.name}. {posts}.")
 
@@ -154,7 +157,7 @@ def delete(name: str, yes: bool, erase_posts: bool, as_json: bool) -> None:
         raise click.UsageError("Deleting an account cannot be undone. Add --yes.")
     from ..operations.amending.copies import unfinished
 
-    gone = api.delete_account(home := open_home(), name, erase_posts=erase_posts)
+    gone = api.delete_account(home := open_home(), name, erase_posts=erase_posts, watch=warn)
     say(*unfinished(home), err=True)
     posts = "are erased" if erase_posts else "stay, without a name"
     report(gone, as_json, lambda _: [f"Deleted {gone.login}. Its posts {posts}."])

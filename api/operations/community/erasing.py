@@ -27,6 +27,7 @@ from ....domain.formats.registry import fold
 from ....log.store import Claimed, claim, is_claimed
 from ...home import Home
 from ...memory import Erasure
+from ...runner.progress import Watch
 from ..amending.copies import Copies, clearing
 from ..amending.redacting import request_digest
 from .accounts import find_account
@@ -60,13 +61,15 @@ def erasable(home: Home, community: CommunityState, account: Account, post: str)
     return post
 
 
-def delete_account(home: Home, login: str, *, erase_posts: bool = False) -> Account:
+def delete_account(
+    home: Home, login: str, *, erase_posts: bool = False, watch: Watch | None = None
+) -> Account:
     """Deletes an account.
 
     Its names and its agents go, and what has not been debated is withdrawn. Votes stay.
     """
     account, why = find_account(home, login), "The account was deleted."
-    with clearing(home):
+    with clearing(home, watch):
         with acting(home) as act:
             authors = own_authors(home, act.community, account)
             streams = act.community.written_by(authors)

@@ -13,6 +13,7 @@ from ....log.clock import now
 from ....projections.read_models.community import community_at
 from ....projections.records.fields import Decided
 from ...home import Home
+from ...runner.progress import Watch
 from ..amending.copies import clearing
 from ..amending.correcting import as_decided, attributed
 from ..amending.hiding import Moderating
@@ -48,11 +49,17 @@ def set_role(home: Home, login: str, role: str, *, by: str = "operator") -> Acco
 
 
 def suspend_account(
-    home: Home, login: str, reason: str, *, hide_posts: bool = False, by: str = "operator"
+    home: Home,
+    login: str,
+    reason: str,
+    *,
+    hide_posts: bool = False,
+    by: str = "operator",
+    watch: Watch | None = None,
 ) -> Decided:
     """Stops an account and its agents posting, editing and voting. Its debates leave the queue."""
     account, role = find_account(home, login), _role_of(by)
-    with clearing(home), acting(home) as act:
+    with clearing(home, watch), acting(home) as act:
         account = current(home, account)
         if account.role in STAFF:
             raise Refused(f"{account.name} is on the staff. Make them a member first.")

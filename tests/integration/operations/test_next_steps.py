@@ -34,6 +34,15 @@ def test_a_name_that_two_accounts_have_suspends_neither(town):
     assert suspended(town) == []
 
 
+@pytest.mark.parametrize(
+    "act", [("suspend", "ana", "--reason", "Spam.", "--hide-posts"), ("delete", "ana", "--yes")]
+)
+def test_an_act_on_an_account_names_the_folder_to_upload_again(town, act):
+    town.open().post(town.person("ana"))
+    town.site.publish()
+    assert f"Updated {town.site.public}." in town.site.cli("account", *act).stderr
+
+
 def test_a_dry_run_names_a_budget_that_is_enough(site):
     assert "Expect it to pause" in site.cli(*RUN, "--dry-run", "--budget", 0.001).stdout
     tight = site.json(*RUN, "--dry-run")["largest_call_usd"] + 0.0001
