@@ -177,13 +177,16 @@ def _settings(document: dict[str, Any]) -> Settings:
         if field.name != "models"
     }
     settings = Settings(models=models, **sections)
+    unknown: list[str] = []  # a new roster leaves several at once
     for where, section in sections.items():
         for name in getattr(section, "roster_keys", ()):
             named: str | Iterable[str] | None = getattr(section, name)
             try:
                 settings.seat([named] if isinstance(named, str) else named or ())
             except Refused as error:
-                raise Refused(f"[{where}] {name}: {error}") from None
+                unknown.append(f"[{where}] {name}: {error}")
+    if unknown:
+        raise Refused(" ".join(unknown))
     return settings
 
 

@@ -43,6 +43,13 @@ def test_an_act_on_an_account_names_the_folder_to_upload_again(town, act):
     assert f"Updated {town.site.public}." in town.site.cli("account", *act).stderr
 
 
+def test_every_setting_that_names_a_removed_model_is_told_at_once(site):
+    site.configure("abc", '[solutions]\ngrouper = "command"\n[panel]\neditor = "claude"')
+    said = site.refusal("models")
+    assert "[solutions] grouper: There is no model 'command'" in said
+    assert "[panel] editor: There is no model 'claude'" in said
+
+
 def test_a_dry_run_names_a_budget_that_is_enough(site):
     assert "Expect it to pause" in site.cli(*RUN, "--dry-run", "--budget", 0.001).stdout
     tight = site.json(*RUN, "--dry-run")["largest_call_usd"] + 0.0001
