@@ -313,10 +313,7 @@ def start_debates(starter: Starter, plans: Sequence[EvidencePlan], runner: Runne
             document=document,
             document_is_public=bool(document and is_public),
         )
-        debate_id = starter.start(started, draft)
-        if plan.embargo:
-            starter.transaction.append(debate_id, plan.embargo)
-        yield debate_id
+        yield starter.start(started, draft, plan.embargo)
 
 
 class _Topics:

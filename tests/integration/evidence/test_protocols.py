@@ -133,6 +133,15 @@ def test_an_embargo_holds_a_batch_until_it_is_released(site, provider):
     assert (list(accuracies(site)), site.audits_pass("--strict")) == (PROTOCOLS, True)
 
 
+def test_an_embargoed_repeat_is_named_at_its_release(site):
+    words = "evidence", "run", "--questions", site.file("q.jsonl", ONE), "--debaters", "a"
+    for _ in range(2):
+        site.cli(*words, "--judges", "c", "--protocols", "blind", "--embargo", "release")
+    assert "again" not in site.markdown("evidence-2")
+    site.cli("release", "evidence-2", "--reason", "r")
+    assert "the question of evidence-1 again" in site.markdown("evidence-2")
+
+
 def test_the_length_of_a_sample_answer_does_not_tell_whether_it_is_right(site):
     rows = site.json("evidence", "questions")["questions"]
     gaps = [len(each["correct"]) - len(each["incorrect"]) for each in rows]
