@@ -301,7 +301,7 @@ def run_blocking(
         runner.witnesses.cosign_latest()
 
 
-def run_apart(home: Home, watch: Watch | None, work: Callable[[Runner], Awaitable[T]]) -> T:
+def run_dry(home: Home, watch: Watch | None, work: Callable[[Runner], Awaitable[T]]) -> T:
     """For work that appends nothing, and so signs nothing."""
 
     async def within() -> T:

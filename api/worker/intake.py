@@ -14,7 +14,7 @@ from ...log.store import Transaction
 from ...projections.read_models.history import load
 from ..formats.registry import LAUNCH_ISSUE, LAUNCH_TOPIC
 from ..operations.community.acting import Act
-from ..operations.running.estimating import of_launch
+from ..operations.running.estimating import estimate_launch
 from ..operations.running.launching import Launch
 from ..operations.running.starting import Starter
 from ..runner.runner import Runner
@@ -77,7 +77,7 @@ async def _take(
     ordered_by: str | None,
 ) -> Outcome:
     await runner.prepare(launch.models)
-    cost = await of_launch(runner, launch)
+    cost = await estimate_launch(runner, launch)
     estimate = round(cost.high_cost_usd * 10**9)
     # Its last attempt needs its whole reservation, whatever it then costs.
     needed = round(min(cost.ceiling_usd, cost.high_cost_usd + cost.largest_call_usd) * 10**9)

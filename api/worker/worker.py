@@ -21,7 +21,12 @@ from ..operations.amending.embargoes import EmbargoTimer
 from ..operations.community.acting import set_rules
 from ..operations.publish import publish
 from ..operations.reading.lists import get_spend
-from ..operations.running.estimating import CostEstimate, estimate_resume, of_plan, total_of
+from ..operations.running.estimating import (
+    CostEstimate,
+    estimate_plan,
+    estimate_resume,
+    total_estimate,
+)
 from ..operations.running.worker_jobs import DailyRun
 from ..runner.budget import checked_budget
 from ..runner.progress import Notice, Watch
@@ -216,7 +221,7 @@ def estimate_work(home: Home, *, watch: Watch | None = None) -> CostEstimate:
 
     All that is due now, though the day's limits may hold some of it back.
     """
-    return total_of(home, list(_due(home, watch)))
+    return total_estimate(home, list(_due(home, watch)))
 
 
 def _due(home: Home, watch: Watch | None) -> Iterator[CostEstimate]:
@@ -226,10 +231,10 @@ def _due(home: Home, watch: Watch | None) -> Iterator[CostEstimate]:
     today = QueueState(community, moment)
     for issue, request in waiting(community):
         if today.wait_of(issue, request) is None:
-            yield of_plan(home, watch, partial(issue_launch, issue=issue))
+            yield estimate_plan(home, watch, partial(issue_launch, issue=issue))
     for suggestion in filter(None, (leading(community, each, moment) for each in PERIODS)):
         if not community.is_reported(suggestion.id):
-            yield of_plan(home, watch, partial(topic_launch, suggestion=suggestion))
+            yield estimate_plan(home, watch, partial(topic_launch, suggestion=suggestion))
     for daily in DAILY_RUNS:
         if is_time(daily.time_of_day(settings), moment):
             yield daily.estimate(home, watch=watch)

@@ -17,11 +17,11 @@ from ....projections.read_models.batches import Batch, find_batch
 from ...home import Home
 from ...operations.methods import MethodName, method_for_run
 from ...operations.reading.selection import select
-from ...operations.running.estimating import CostEstimate, of_launch, total_of
+from ...operations.running.estimating import CostEstimate, estimate_launch, total_estimate
 from ...operations.running.launching import Launch
 from ...operations.running.starting import BatchTerms, checked_hypothesis
 from ...runner.progress import Notice, Run, Watch
-from ...runner.runner import AT_ONCE, Runner, run_apart, run_blocking
+from ...runner.runner import AT_ONCE, Runner, run_blocking, run_dry
 from .design import MOST_CELLS, Design, Topics, cell_of, design_of, method_of, starts_of, topics_in
 from .run import ArenaPlan, plan_debates, start_debates
 
@@ -109,7 +109,11 @@ def estimate_matrix(
     async def work(runner: Runner) -> CostEstimate:
         design, terms = _designed(runner, request)
         launch = _launch(runner, design, terms, pick)
-        cost = await of_launch(runner, launch, batch) if launch.plans else total_of(home, [])
+        cost = (
+            await estimate_launch(runner, launch, batch)
+            if launch.plans
+            else total_estimate(home, [])
+        )
         history = ArenaHistory(home.log)
         debates = [
             PlannedDebate(*cell_of(each)[1:], each.topic, len(each.helpers))
@@ -120,7 +124,7 @@ def estimate_matrix(
         ]
         return replace(cost, margins=expected_margins(debates))
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
 def _sides(plan: ArenaPlan) -> tuple[str, str]:

@@ -26,7 +26,7 @@ from ....projections.read_models.history import Moment
 from ....projections.visibility.erasures import refuse_while_erasing
 from ...home import Home
 from ...operations.reading.selection import select
-from ...operations.running.estimating import CostEstimate, of_debates
+from ...operations.running.estimating import CostEstimate, estimate_debates
 from ...operations.running.later_helpers import choose_later_judges, joining
 from ...operations.running.launching import debate_in, new_budget
 from ...operations.running.starting import refuse_tools
@@ -34,8 +34,8 @@ from ...runner.progress import Notice, Run, Watch
 from ...runner.runner import (
     AT_ONCE,
     Runner,
-    run_apart,
     run_blocking,
+    run_dry,
     run_many,
 )
 from ...runner.token_limits import token_limit_of
@@ -278,8 +278,8 @@ def _estimate(home: Home, plan: _Plan, watch: Watch | None) -> CostEstimate:
         plans = plan(runner)
         with home.log.dry_run() as transaction:
             opened = [_open(transaction, runner, each, "operator") for each in plans]
-        return await of_debates(
+        return await estimate_debates(
             runner, [(d, _models(home, each)) for d, each in zip(opened, plans, strict=True)]
         )
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)

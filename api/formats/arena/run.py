@@ -36,7 +36,7 @@ from ....projections.visibility.gate import Gate
 from ...home import Home
 from ...operations.methods import MethodName, method_for_run
 from ...operations.running.demo import SMALL_MODELS, run_small_models
-from ...operations.running.estimating import CostEstimate, of_plan
+from ...operations.running.estimating import CostEstimate, estimate_plan
 from ...operations.running.launching import Launch
 from ...operations.running.starting import Starter
 from ...runner.progress import Run, Watch
@@ -251,7 +251,7 @@ def estimate_arena(
 ) -> CostEstimate:
     """The dry run of `run_arena`."""
     matchup = Matchup(topic, affirmative, negative)
-    return of_plan(
+    return estimate_plan(
         home, watch, lambda r: _one_debate(r, matchup, judges, length_percent, self_judging, method)
     )
 

@@ -37,11 +37,11 @@ from ...operations.amending.embargoes import Until, embargo_until
 from ...operations.methods import method_for_run, show_method
 from ...operations.running.demo import SMALL_MODELS, run_small_batch
 from ...operations.running.documents import Documents
-from ...operations.running.estimating import CostEstimate, of_launch
+from ...operations.running.estimating import CostEstimate, estimate_launch
 from ...operations.running.launching import Launch
 from ...operations.running.starting import BatchTerms, Starter, checked_hypothesis
 from ...runner.progress import Run, Watch, as_notices
-from ...runner.runner import AT_ONCE, Runner, run_apart, run_blocking
+from ...runner.runner import AT_ONCE, Runner, run_blocking, run_dry
 
 FORMAT = EvidenceStarted.format
 _ANSWER_TOKENS = 500  # a speech or a ballot needs at least this much of a context
@@ -149,9 +149,9 @@ def estimate_evidence(
     request = _Request(Path(questions), debaters, judges, protocols, *options)
 
     async def work(runner: Runner) -> CostEstimate:
-        return await of_launch(runner, await _launch(runner, request), batch)
+        return await estimate_launch(runner, await _launch(runner, request), batch)
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
 def run_evidence_demo(home: Home, *, by: str = "operator", watch: Watch | None = None) -> list[Run]:

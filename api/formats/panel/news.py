@@ -28,13 +28,13 @@ from ....projections.read_models.debates import newest_in
 from ....projections.read_models.history import load
 from ....projections.read_models.rows import Row
 from ...home import Home
-from ...operations.running.estimating import CostEstimate, estimate_resume, of_launch
+from ...operations.running.estimating import CostEstimate, estimate_launch, estimate_resume
 from ...operations.running.launching import Launch
 from ...operations.running.resuming import resume_within
 from ...operations.running.starting import Starter
 from ...operations.running.worker_jobs import DailyRun
 from ...runner.progress import Notice, Run, Watch, run_of
-from ...runner.runner import Runner, run_apart, run_blocking, run_many
+from ...runner.runner import Runner, run_blocking, run_dry, run_many
 from .run import castable
 
 _TITLES = {"daily": "The daily episode of {}", "wire": "The wire on {}"}
@@ -171,9 +171,9 @@ def estimate_daily(home: Home, *, retry: bool = False, watch: Watch | None = Non
         return estimate_resume(home, today, watch=watch)
 
     async def work(runner: Runner) -> CostEstimate:
-        return await of_launch(runner, launch_of([await _daily_plan(runner)]))
+        return await estimate_launch(runner, launch_of([await _daily_plan(runner)]))
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
 def estimate_wire(home: Home, *, watch: Watch | None = None) -> CostEstimate:
@@ -185,9 +185,9 @@ def estimate_wire(home: Home, *, watch: Watch | None = None) -> CostEstimate:
     async def work(runner: Runner) -> CostEstimate:
         feed, plan = _wire_feed(runner), await plan_desk(runner, "daily")
         runner.tell(Notice("This is for each response. The source was not read."))
-        return await of_launch(runner, launch_of([replace(plan, feeds=[feed])]))
+        return await estimate_launch(runner, launch_of([replace(plan, feeds=[feed])]))
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
 async def _daily_plan(runner: Runner) -> DeskPlan:

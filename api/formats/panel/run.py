@@ -17,11 +17,11 @@ from ....domain.rules.screen import screen
 from ...home import Home
 from ...operations.methods import MethodName, method_for_run
 from ...operations.running.demo import SMALL_MODELS, run_small_models
-from ...operations.running.estimating import CostEstimate, of_launch
+from ...operations.running.estimating import CostEstimate, estimate_launch
 from ...operations.running.launching import Launch
 from ...operations.running.starting import Starter
 from ...runner.progress import Notice, Run, Watch
-from ...runner.runner import Runner, run_apart, run_blocking
+from ...runner.runner import Runner, run_blocking, run_dry
 from ...runner.token_limits import token_limit_in_force
 
 ROUNDS, SENTENCES, SIZE = 3, 4, 3
@@ -195,9 +195,9 @@ def estimate_panel(
 
     async def work(runner: Runner) -> CostEstimate:
         launch = await plan_episode(runner, topic, panel, host, size, rounds, sentences, method)
-        return await of_launch(runner, launch)
+        return await estimate_launch(runner, launch)
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
 def run_panel_demo(

@@ -15,7 +15,7 @@ from ....projections.read_models.history import Moment
 from ...home import Home
 from ...operations.methods import languages_in
 from ...operations.reading.selection import select
-from ...operations.running.estimating import CostEstimate, of_helpers
+from ...operations.running.estimating import CostEstimate, estimate_helpers
 from ...operations.running.later_helpers import add_helpers
 from ...operations.running.launching import debate_in
 from ...runner.progress import Run, Watch, run_of
@@ -42,7 +42,7 @@ def estimate_grouping(
     home: Home, debate_id: str, *, grouper: str | None = None, watch: Watch | None = None
 ) -> CostEstimate:
     """The dry run of `group_solutions`."""
-    return of_helpers(home, *late_grouper(home, debate_id, grouper), GROUPER, watch)
+    return estimate_helpers(home, *late_grouper(home, debate_id, grouper), GROUPER, watch)
 
 
 def late_grouper(

@@ -32,7 +32,7 @@ from ...home import Home
 from ...operations.amending.embargoes import Until, embargo_until
 from ...operations.methods import MethodName, form_in_force, method_for_run
 from ...operations.running.demo import SMALL_MODELS, run_small_models
-from ...operations.running.estimating import CostEstimate, of_plan
+from ...operations.running.estimating import CostEstimate, estimate_plan
 from ...operations.running.launching import Launch
 from ...operations.running.starting import BatchTerms, Starter, checked_hypothesis, choose_models
 from ...runner.progress import Notice, Run, Watch, as_notices
@@ -256,7 +256,7 @@ def estimate_solutions(
 ) -> CostEstimate:
     """The dry run of `run_solutions`."""
     embargo_until(embargo)  # it costs nothing, but a dry run refuses what the run would
-    return of_plan(
+    return estimate_plan(
         home,
         watch,
         lambda runner: plan_all(
@@ -286,7 +286,7 @@ def estimate_solutions_batch(
         launch = plan_all(runner, issues, models, from_stranger, None, language, method)
         return _with_plan(launch, hypothesis, measure)
 
-    return of_plan(home, watch, plan, batch)
+    return estimate_plan(home, watch, plan, batch)
 
 
 def _issue(issue: Issue | str) -> Issue:

@@ -24,7 +24,7 @@ from ...home import Home
 from ...runner.admission import forecast_costs
 from ...runner.budget import Budget
 from ...runner.progress import Watch
-from ...runner.runner import Runner, run_apart
+from ...runner.runner import Runner, run_dry
 from ...runner.token_limits import token_limit_of
 from .later_helpers import joining
 from .launching import Launch, checked_batch_name
@@ -84,7 +84,7 @@ def estimate_resume(
                 tally.add(debate, priced, cache(home.log.words))
         return tally.estimate()
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
 def estimate_checks(home: Home, models: Sequence[str] | None = None) -> CostEstimate:
@@ -98,10 +98,12 @@ def estimate_checks(home: Home, models: Sequence[str] | None = None) -> CostEsti
             tally.call(key, trial_cost(model, token_limit))
         return tally.estimate()
 
-    return run_apart(home, None, work)
+    return run_dry(home, None, work)
 
 
-async def of_launch(runner: Runner, launch: Launch[Any], batch: str | None = None) -> CostEstimate:
+async def estimate_launch(
+    runner: Runner, launch: Launch[Any], batch: str | None = None
+) -> CostEstimate:
     token_limit = launch.token_limit(runner.home)
     tally, priced = _Tally(runner), await runner.price(launch.models, token_limit)
     with runner.home.log.dry_run() as transaction:
@@ -120,13 +122,13 @@ async def of_launch(runner: Runner, launch: Launch[Any], batch: str | None = Non
     return tally.estimate()
 
 
-def of_plan(
+def estimate_plan(
     home: Home, watch: Watch | None, plan: Callable[[Runner], Launch[Any]], batch: str | None = None
 ) -> CostEstimate:
-    return run_apart(home, watch, lambda runner: of_launch(runner, plan(runner), batch))
+    return run_dry(home, watch, lambda runner: estimate_launch(runner, plan(runner), batch))
 
 
-def of_helpers(
+def estimate_helpers(
     home: Home, debate: Debate, seated: Mapping[str, Model], role: str, watch: Watch | None
 ) -> CostEstimate:
     async def work(runner: Runner) -> CostEstimate:
@@ -136,10 +138,10 @@ def of_helpers(
             tally.add(joined, await runner.price(seated, token_limit_of(debate)), transaction.words)
         return tally.estimate()
 
-    return run_apart(home, watch, work)
+    return run_dry(home, watch, work)
 
 
-async def of_debates(
+async def estimate_debates(
     runner: Runner, debates: Sequence[tuple[Debate, Mapping[str, Model]]]
 ) -> CostEstimate:
     """What each has still to ask of those models."""
@@ -149,7 +151,7 @@ async def of_debates(
     return tally.estimate()
 
 
-def total_of(home: Home, estimates: Sequence[CostEstimate]) -> CostEstimate:
+def total_estimate(home: Home, estimates: Sequence[CostEstimate]) -> CostEstimate:
     parts = sorted((part for each in estimates for part in each.models), key=_model)
     budget = Budget(None, home.settings().limits.day_limit_usd)
     return CostEstimate(

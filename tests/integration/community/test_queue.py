@@ -45,14 +45,14 @@ def test_an_opt_out_a_second_before_the_start_holds(clock, town):
 def test_an_opt_out_holds_even_while_the_worker_is_preparing_the_start(clock, town, monkeypatch):
     from onrecord.api.worker import intake
 
-    ana, estimate = town.open().person("ana"), intake.of_launch
+    ana, estimate = town.open().person("ana"), intake.estimate_launch
     town.post(ana)
 
     async def at_the_last_moment(runner, launch):
         api.choose_debate(town.home, ana, "issue-1", wanted=False)
         return await estimate(runner, launch)
 
-    monkeypatch.setattr(intake, "of_launch", at_the_last_moment)
+    monkeypatch.setattr(intake, "estimate_launch", at_the_last_moment)
     clock.tick(10 * MINUTE)
     town.work()
     assert (town.debates(), town.discussion("issue-1").issue.status) == ({}, "declined")

@@ -8,7 +8,7 @@ from ....domain.content.models import Model
 from ....domain.content.validation import checked, checked_name
 from ....domain.formats.straw.events import StrawStarted
 from ...home import Home
-from ...operations.running.estimating import CostEstimate, of_plan
+from ...operations.running.estimating import CostEstimate, estimate_plan
 from ...operations.running.launching import Launch
 from ...operations.running.starting import Starter, choose_models
 from ...runner.progress import Run, Watch
@@ -38,7 +38,7 @@ def run_straw(
 
 
 def estimate_straw(home: Home, question: str, *, watch: Watch | None = None) -> CostEstimate:
-    return of_plan(home, watch, lambda runner: _plan(runner, question))
+    return estimate_plan(home, watch, lambda runner: _plan(runner, question))
 
 
 def _plan(runner: Runner, question: str) -> Launch[Plan]:
