@@ -44,10 +44,8 @@ def file_response(request: Request[Any, Any, Any], path: Path, media_type: str) 
     """In pieces, so that a long episode is never in memory whole."""
     file = path.open("rb")
     facts = os.fstat(file.fileno())
-    etag, date = (
-        f'"{facts.st_mtime_ns:x}-{facts.st_size:x}"',
-        formatdate(facts.st_mtime, usegmt=True),
-    )
+    etag = f'"{facts.st_mtime_ns:x}-{facts.st_size:x}"'
+    date = formatdate(facts.st_mtime, usegmt=True)
     headers = {"etag": etag, "last-modified": date, "cache-control": "no-cache"}
     if etag in request.headers.get("if-none-match", ""):
         file.close()

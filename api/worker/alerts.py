@@ -104,10 +104,8 @@ def send_alerts(home: Home, *, test: bool = False) -> Sent:
         raise Refused("No channel is set. Put one or more Apprise URLs in ONRECORD_ALERTS.")
     if not test:
         return alerter.send_new()
-    message, names = (
-        _message(home, "Test", ["Alerts arrive here."]),
-        [c.name for c in alerter.channels],
-    )
+    message = _message(home, "Test", ["Alerts arrive here."])
+    names = [each.name for each in alerter.channels]
     failed = [each.name for each in alerter.channels if not each.send(*message)]
     return Sent(names, len(names) - len(failed), failed)
 

@@ -129,10 +129,8 @@ def check_models(
 
 
 async def _try(runner: Runner, key: str, model: Model, token_limit: int) -> str:
-    with_price, route = (
-        (await runner.price({key: model}, token_limit))[key],
-        runner.routes.to(key, model),
-    )
+    with_price = (await runner.price({key: model}, token_limit))[key]
+    route = runner.routes.to(key, model)
     if model.route == "local":
         size = await anyio.to_thread.run_sync(pending_download, model, runner.home.path)
         if size:
