@@ -1,5 +1,6 @@
 """Where a home's log and accounts are. One that is lost is never taken for a new one."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,11 @@ if TYPE_CHECKING:
 
 LOG_FILE, ACCOUNTS_FILE, SETTINGS_FILE = "log.sqlite3", "accounts.sqlite3", "onrecord.toml"
 CLONE_FILE = "clone.json"  # names the site, and makes the home a clone
+WITHDRAWN_FILE = "withdrawn-text"  # a failed pull left words that the clone's site has withdrawn
+_HOLDS_WITHDRAWN = (
+    "This clone still holds words that its site has hidden or erased, since a pull failed. "
+    "Do not pass them on. `serve` shows nothing until a pull passes."
+)
 _SMALLEST_PAGE = 512
 
 
@@ -37,6 +43,7 @@ class LogLocation:
         self.accounts_file = home / ACCOUNTS_FILE
         self.moved_file = home / f"{LOG_FILE}.moved"  # release 1.0.0 left it, texts and all
         self.clone_file = home / CLONE_FILE
+        self.withdrawn_file = home / WITHDRAWN_FILE
         self.mark = home / "uses-postgresql"  # holds the hash of the log's first event
 
     @property
@@ -52,6 +59,10 @@ class LogLocation:
             or bool(self._url and self._first_event())
             or Memory(self._home).had_events()
         )
+
+    def withdrawn_warning(self) -> str | None:
+        is_marked = os.path.exists(self.withdrawn_file)  # noqa: PTH110 - Path raises if it may not look
+        return _HOLDS_WITHDRAWN if is_marked else None
 
     def check(self) -> None:
         if self._url and self.has_sqlite:

@@ -101,8 +101,8 @@ def _pulled(pulled: Pulled) -> Iterator[str]:
         yield f"FORK: the site has signed another history than the clone's{where}."
         yield f"The clone is as it was. Both signed checkpoints are kept in {fork.folder}."
     elif pulled.faults:
+        yield "The check FAILED. The clone's log is as it was."
         yield from (f"  {one_line(str(fault))}." for fault in pulled.faults)
-        yield "The check FAILED. The clone is as it was."
     else:
         yield one_line(pulled.problem or f"No change: the log has {pulled.size:,} events.")
     yield from (f"Note: {one_line(note)}" for note in pulled.notes)

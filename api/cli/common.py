@@ -92,7 +92,10 @@ def options(*several: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def open_home() -> api.Home:
     context = click.get_current_context()
-    return context.with_resource(api.Home(context.find_root().obj))
+    home = context.with_resource(api.Home(context.find_root().obj))
+    if context.info_name != "pull" and (warning := home.location.withdrawn_warning()):
+        say(warning, err=True)  # `pull` says so afterwards, if it still holds
+    return home
 
 
 def command(words: str) -> str:

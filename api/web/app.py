@@ -16,6 +16,7 @@ import uvicorn
 from anyio import to_thread
 from litestar import Litestar
 from litestar.datastructures import State
+from litestar.exceptions import ServiceUnavailableException
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
@@ -57,6 +58,20 @@ class _App(Litestar):
         return [*plugins, MsgspecDIPlugin()]
 
 
+def _closed_while_withdrawn(app: ASGIApp) -> ASGIApp:
+    """Any page may quote the words, and a pull in another process can mark them at any time."""
+
+    async def unless_marked(scope: Scope, receive: Receive, send: Send) -> None:
+        site: LiveSite = scope["litestar_app"].state["site"]
+        if site.home.location.withdrawn_file.exists():
+            raise ServiceUnavailableException(
+                "This copy is closed until it has caught up with a hide or a redaction on its site."
+            )
+        await app(scope, receive, send)
+
+    return unless_marked
+
+
 def create_app(site: LiveSite) -> Litestar:
     limits, watched = RateLimits(site.home), Monitoring(site.home)
     resumer = RESUMERS[site.home] = Resumer(site.home)
@@ -84,7 +99,7 @@ def create_app(site: LiveSite) -> Litestar:
                 "past renders": Renders(1, 100),
             }
         ),
-        middleware=[past_in_turn],
+        middleware=[past_in_turn, *[_closed_while_withdrawn] * site.home.is_clone],
         before_request=refuse_repeats,
         before_send=[add_security_headers, watched.count_response],
         on_shutdown=[pause_debates],

@@ -47,6 +47,7 @@ class CloneUpdate:
         self.theirs: Checkpoint | None = None  # once its signature has been checked
         self.fork: Fork | None = None
         self.erased = self.filled = 0
+        self.withdraws_text = False  # what the site signed withholds a text that the clone shows
 
     def find(self) -> bool:
         """True if the site has signed more events, on top of exactly the clone's."""
@@ -109,6 +110,7 @@ class CloneUpdate:
                     lacking.append(row)
                 elif is_withheld and (row.position <= after or log.log_format() == 1):
                     unwanted.append(row.id)
+                    self.withdraws_text |= row.position <= after
         log.erase(unwanted)
         log.fill(list(published.texts_for(log, lacking)))
         self.erased, self.filled = len(unwanted), len(lacking)
@@ -117,8 +119,8 @@ class CloneUpdate:
             check_new_procedure(log, after, _streams_of(log, lacking), findings)
         if unchecked := findings.withheld["procedure"]:
             findings.notes.append(
-                f"In the streams that changed, withheld text keeps {counted(unchecked, 'event')} "
-                "from being checked in full. `onrecord verify` lists the results taken on trust."
+                f"Withheld text kept {counted(unchecked, 'event')} from being checked in full. "
+                "`onrecord verify` lists the results taken on trust."
             )
         return not any(findings.faults())
 

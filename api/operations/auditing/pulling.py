@@ -1,7 +1,7 @@
 """Updates a clone from its site, and says what changed. It is also the monitor."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -86,7 +86,10 @@ def pull(
     `policy` takes the place of the clone's own, this once.
     """
     if not home.is_clone:
-        raise Refused(f"{home.path} is not a clone. Make one with `onrecord clone`.")
+        raise Refused(
+            f"{home.path} is not a clone. Name one, as in `onrecord --home DIR pull`, "
+            "or make one with `onrecord clone`."
+        )
     source, size = str(site or site_of(home)), home.log.size
     if (trusted := key_in_force(home.log) if key is None else key_from(key)) is None:
         raise Refused(f"{home.log.name} names no key. Clone the site again.")
@@ -134,6 +137,7 @@ def _pull(
     if update.fork:
         evidence = _keep(home, update.fork)
         return replace(found, result="fork", problem=f"{faults[-1]}.", fork=evidence)
+    _mark_withdrawn(home, update, has_failed=bool(faults))
     if faults:
         return replace(found, result="failed", problem=f"{faults[0]}.")
     if not is_applied:
@@ -148,6 +152,20 @@ def _pull(
         texts_made_public=update.filled,
         notes=findings.notes,
     )
+
+
+def _mark_withdrawn(home: Home, update: CloneUpdate, *, has_failed: bool) -> None:
+    """The words stay, since they may be evidence, but nobody else is to be shown them.
+
+    The file holds the size to be reached, so that an older mirror does not lift the mark.
+    """
+    file, needed = home.location.withdrawn_file, 0
+    with suppress(FileNotFoundError, ValueError):
+        needed = int(file.read_text())
+    if has_failed and update.withdraws_text and update.theirs:
+        write_atomically(file, f"{max(needed, update.theirs.size)}\n")
+    elif home.log.size >= needed:
+        file.unlink(missing_ok=True)
 
 
 def _boards(home: Home) -> _Boards:
@@ -196,6 +214,8 @@ def _keep(home: Home, fork: Fork) -> Evidence:
 
 
 def _standing_notes(home: Home, found: Pulled) -> Iterator[str]:
+    if warning := home.location.withdrawn_warning():
+        yield warning
     if home.log.is_erasure_pending:
         yield "A reader keeps erased text in the clone's files. The next command will clear it."
     if not found.fork and (forks := list((home.path / _FORKS).glob("*/theirs.checkpoint"))):

@@ -294,21 +294,33 @@ def test_a_clone_keeps_its_policy_and_the_cosignatures(site, request):
     assert "lacks a quorum" in clone.json("pull", code=FAILED)["problem"]
 
 
-def test_a_clone_with_a_policy_erases_only_what_its_quorum_has_seen_redacted(site, request):
+def test_a_clone_keeps_but_does_not_serve_what_was_redacted_without_its_quorum(site, request):
     request.addfinalizer((witness := Witness()).close)
     (policy := site.path / "witnesses.txt").write_text(policy_of(witness))
     witnessed = '[witnesses]\npolicy = "witnesses.txt"'
     noted = site.configure("abc", witnessed).json("note", "Spoke to Zebrowski.")["position"]
     clone = clone_of(site, options=("--policy", policy))
+    mirror = shutil.copytree(site.public, site.path.with_name("mirror"))
 
     site.configure("abc").publish()
-    site.cli("redact", noted, "--reason", "r", "--yes")
-    assert "lacks a quorum" in clone.json("pull", code=FAILED)["problem"]
-    assert "Zebrowski" in clone.cli("log").stdout
-    assert clone.json("verify")["ok"]
+    with live(clone) as client:
+        clone.cli("pull", code=FAILED)  # nothing is withdrawn yet
+        assert "Zebrowski" in client.get("log/texts/000.jsonl").text
+        site.cli("redact", noted, "--reason", "r", "--yes")
+        failed = clone.json("pull", code=FAILED)
+        assert "lacks a quorum" in failed["problem"]
+        assert "still holds words" in failed["notes"][0]
+        clone.cli("pull", "--site", mirror, code=UNCHANGED)
+        for path in ("", "log/texts/000.jsonl", "api/v1/debates"):
+            assert client.get(path).status_code == 503
+        own = clone.cli("log")
+        assert ("Zebrowski" in own.stdout, "still holds words" in own.stderr) == (True, True)
+        assert clone.json("verify")["ok"]
 
-    site.configure("abc", witnessed).publish()
-    assert clone.json("pull")["texts_erased"] == 1
+        site.configure("abc", witnessed).publish()
+        assert clone.json("pull")["texts_erased"] == 1
+        assert "Zebrowski" not in client.get("log/texts/000.jsonl").raise_for_status().text
+    assert clone.cli("log").stderr == ""
     assert b"Zebrowski" not in clone.all_bytes()
 
 
