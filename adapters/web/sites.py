@@ -209,7 +209,8 @@ def open_site(where: str, scratch: Path) -> Generator[FolderSite | WebSite]:
         return
     try:
         url = httpx.URL(where.strip())
-        base = url.copy_with(path=url.path.rstrip("/") + "/", query=None, fragment=None)
+        folder = url.path.removesuffix("/index.html").rstrip("/")
+        base = url.copy_with(path=f"{folder}/", query=None, fragment=None)
     except httpx.InvalidURL as error:
         raise Refused(f"{where} is not a valid address: {error}.") from None
     if not base.host or (base.port or 0) > 65_535:

@@ -10,6 +10,7 @@ import click
 
 from ... import api
 from ...domain.content.failures import naming
+from ...domain.content.validation import Refused
 from .common import (
     NOT_DONE,
     at_option,
@@ -86,7 +87,7 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
     print_json(proof) if as_json else click.echo(proof.as_text().encode(), nl=False)
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.option("--site", metavar="DIR|URL", help="Audit a published site, and no home.")
 @click.option(
     "--bundle",
@@ -102,7 +103,7 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
 @click.option(
     "--keep",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="If it passes, save its checkpoint here, for a later --since.",
+    help="If it passes, save its checkpoint here. One that is there is the default --since.",
 )
 @click.option(
     "--strict", is_flag=True, help="Also fail if the operator could have shaped a result."
@@ -128,6 +129,8 @@ def verify(
     as_json: bool,
 ) -> None:
     """Audit this home, a published site, or a bundle."""
+    if extra := click.get_current_context().args:
+        raise click.UsageError(f"{extra[0]} needs an option before it, such as --site or --bundle.")
     if site is not None and bundle:
         raise click.UsageError("Give either --site or --bundle.")
     if strict and no_replay:
@@ -137,6 +140,8 @@ def verify(
             raise click.BadParameter(f"File '{since}' does not exist.", param_hint="'--since'")
         say(f"{since} is not there yet, so no earlier checkpoint is checked.", err=True)
         since = None
+    if keep and _holds_checkpoint(keep):
+        since = since or keep  # or a rewritten log would replace the only proof of that
     what = "bundle" if bundle else "site"
     if (where := bundle or site) is None:
         audit = api.verify(
@@ -163,6 +168,21 @@ def verify(
         raise click.exceptions.Exit(NOT_DONE)
     if keep and audit.checkpoint:
         _keep(keep, audit.checkpoint)
+
+
+def _holds_checkpoint(file: Path) -> bool:
+    """Refuses a file that holds anything else, such as the verifier key."""
+    from ..operations.auditing.audit import earlier_checkpoint
+
+    if not file.is_file() or not file.stat().st_size:
+        return False
+    try:
+        return bool(earlier_checkpoint(file))
+    except Refused:
+        raise click.BadParameter(
+            f"{file} holds something other than a checkpoint. Name a new file.",
+            param_hint="'--keep'",
+        ) from None
 
 
 def _keep(file: Path, note: str) -> None:
@@ -202,6 +222,11 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     scope = " for the log and the numbers alone" if is_partial else ""
     if audit.ok:
         yield f"The audit passed{scope}{signed}"
+        if is_partial:
+            yield (
+                "The pages were NOT checked, and could say anything. Audit them with the "
+                "release that the site names, or give --strict to fail such a site."
+            )
     elif is_partial and not has_failed:
         yield (
             "The audit could not check the pages, so this is not a pass. "

@@ -157,7 +157,8 @@ def plain_act(entry: Entry) -> Intervention | None:
         return Intervention(
             InterventionKind.TEXT_WITHHELD, entry.position, f"Someone {did} some text."
         )
-    return Intervention(InterventionKind.NOTE, entry.position, "An operator added a note.")
+    did = "said that an event is wrong" if isinstance(event, EntryCorrected) else "added a note"
+    return Intervention(InterventionKind.NOTE, entry.position, f"An operator {did}.")
 
 
 def _act_from_entry(

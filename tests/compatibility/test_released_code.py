@@ -134,6 +134,8 @@ def test_its_site_passes_until_any_figure_is_false(release, tmp_path):
     site = opened(HOMES[0], tmp_path)
     assert as_released(release, site, "publish", site.public).returncode == 0
     assert site.audit_site()["verdicts"] == AS_AN_OLD_SITE
+    said = site.cli("verify", "--site", site.public, "--key", site.json("key")["key"]).stdout
+    assert said.splitlines()[-1].startswith("The pages were NOT checked")
     assert json.loads((site.public / "site.json").read_text())["build"] == first_release.BUILD
     changes = {
         "debates/solutions-totals.json": ('"strongest": ', '"strongest": 1'),

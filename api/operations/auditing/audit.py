@@ -244,7 +244,7 @@ def key_from(key: Given | PublicKey) -> Verifier:
     except BadNote as error:
         raise Refused(
             f"That is not a verifier key, nor a file that holds one: {error}. "
-            "`onrecord key` prints one."
+            "The operator's `onrecord key` prints it."
         ) from None
 
 

@@ -22,6 +22,7 @@ from ....domain.engine.costs import forecast_cost, priced, reservation
 from ....domain.engine.format import PlannedCall
 from ....domain.engine.seats import sampling_for
 from ....domain.events.attempts import Cause, Reply
+from ....domain.events.site import ModelSeated
 from ....projections.audit.votes import RecordedVote, choice_of, places_of_votes, vote_at
 from ....projections.ratings.repeats import FALSE_ALARMS, FEWEST_VOTES, Agreement, Answers, compare
 from ....projections.read_models.history import Moment, load, position_before
@@ -104,6 +105,10 @@ def spot_check(
         raise Refused(f"The sample must be of 1 to {_MOST_VOTES:,} votes.")
     log, seed = home.log, secrets.randbelow(10**9) if seed is None else seed
     only = load(log, debate_id).debate.id if debate_id else None
+    seated = {cast(ModelSeated, each.event).model for each in log.entries(of=[ModelSeated])}
+    if unknown := [each for each in judges if each not in seated]:
+        known = ", ".join(sorted(seated)) or "none"
+        raise Refused(f"This log has no model {unknown[0]!r}. Its roster keys are: {known}.")
     places = places_of_votes(log, seed, position_before(log, since), only, judges)
     checker = _Checker(home, OwnSeats(home, roster), checked_budget(budget_usd) or 0, watch)
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from support.answers import solution
 from support.clones import no_waiting
 from support.forgery import check_named, failures
 from support.provider import error
+from support.site import Site
 from support.web import live, served
 
 
@@ -86,6 +88,22 @@ def test_only_a_passing_audit_keeps_its_checkpoint_and_the_next_names_what_was_e
     (site.public / "index.html").write_text("Changed.")
     site.audit_site("--keep", kept, code=1)
     assert kept.read_text() == first
+
+
+def test_keep_replaces_neither_the_proof_of_a_rewrite_nor_another_file(site, tmp_path):
+    site.cli("note", "n")
+    fork = Site(tmp_path / "fork", site.provider)
+    shutil.copytree(site.path, fork.path, dirs_exist_ok=True)
+    site.cli("note", "Ours."), fork.cli("note", "Theirs.")
+    kept = site.file("kept", theirs := fork.json("checkpoint")["checkpoint"])
+    public, key = site.publish(), site.file("key.txt", site.json("key")["key"])
+    assert "since" in failures(site.audit_site("--keep", kept, code=1))
+    assert kept.read_text() == theirs
+    refused = site.cli("verify", "--site", public, "--key", key, "--keep", key, code=2)
+    assert "other than a checkpoint" in refused.stderr
+    assert "such as --site" in site.cli("verify", public, code=2).stderr
+    with live(site) as client:
+        site.cli("verify", "--site", f"{client.base_url}index.html", "--key", key)
 
 
 def test_a_site_cannot_send_the_auditor_elsewhere(site):

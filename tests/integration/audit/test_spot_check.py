@@ -26,6 +26,11 @@ def two_debates(site):
     return recorded
 
 
+def test_a_mistyped_judge_is_refused_and_not_left_out(site):
+    two_debates(site)
+    assert "no model 'dd'" in site.refusal("spot-check", "--judges", "c,dd")
+
+
 def test_invented_ballots_are_flagged_and_the_log_is_left_alone(site, provider):
     for judge in JUDGES:
         provider.script(judge, "ballot", *[stream(ballot("negative"), id=f"gen-{judge}")] * 2)

@@ -29,6 +29,12 @@ def test_an_honest_log_with_a_note_and_a_hidden_comment_passes_a_strict_audit(si
         assert "could have shaped" not in page(site, "/".join(board))
 
 
+def test_a_correction_is_not_listed_as_an_added_note(site):
+    site.cli("correct", site.json("note", "It is Monday.")["position"], *WHY)
+    summaries = {each["summary"] for each in site.json("verify")["interventions"]}
+    assert summaries == {"An operator added a note.", "An operator said that an event is wrong."}
+
+
 def test_a_date_in_the_future_fails(site):
     site.debate()
     with freeze_time("2099-01-01"):
