@@ -26,6 +26,41 @@ def with_a_debate(reader, request):
     reader.stands_for[" KEY"] = f" {reader.json('key')['key']}"
 
 
+def failing(reader, words):
+    """The example with these words is one of a failed audit."""
+    run = reader.run
+    reader.run = lambda line: run(line, codes=[1 if words in line else 0])
+
+
+def auditing(reader, request):
+    with_a_debate(reader, request)
+    shutil.copytree("record", "fork")
+    reader.json("--home fork note Theirs.")
+    reader.run("onrecord --home fork checkpoint > theirs")
+    reader.json(DEBATE.replace("Waste", "Litter"))
+    failing(reader, "--since theirs")
+
+
+def cloning(reader, request):
+    for _ in range(3):
+        with_a_debate(reader, request)
+    run = reader.run
+
+    def hide_first(line):
+        if line.endswith(" pull"):
+            run("onrecord hide solutions-1 --reason Complaint.")
+        return run(line)
+
+    reader.run = hide_first
+
+
+def interventions(reader, request):
+    with_a_debate(reader, request)
+    reader.json("hide solutions-1 --reason Complaint.")
+    reader.json("clone https://debates.example.org copy --key KEY")
+    failing(reader, "--strict")
+
+
 def corrections(reader, request):
     roster = {"claude": ("gpt", "gemini"), "gpt": ("gemini", "claude"), "gemini": ("claude", "gpt")}
     reader.provider.choices = roster
@@ -109,7 +144,9 @@ def witnesses(reader, request):
     request.addfinalizer((witness := Witness()).close)
     for file in (reader.home().path / "witnesses.txt", Path("trusted.txt")):
         file.write_text(policy_of(witness))
-    reader.stands_for[" KEY"] = f" {reader.json('key')['key']}"
+    reader.configure('[witnesses]\npolicy = "witnesses.txt"')
+    with_a_debate(reader, request)
+    reader.json("publish public")
 
 
 def study(reader, request):
@@ -158,11 +195,12 @@ def tutorial(reader, request):
 
 # What a page takes for granted, beyond a home from `init`.
 BEFORE = {
-    "auditing": with_a_debate,
+    "auditing": auditing,
     "branding": branding,
-    "cloning": with_a_debate,
+    "cloning": cloning,
     "corrections": corrections,
     "importing": importing,
+    "interventions": interventions,
     "news": news,
     "panel": panel,
     "people": people,
