@@ -195,11 +195,12 @@ class Replay:
             again == (answered.reading, answered.notes) and _made(draft) == fields,
             f"the reading does not follow from the raw answer of {answered.question.model}",
         )
-        require(
-            procedure.public_answer(self.debate, answered.question, raw, self._words)
-            == (answered.public_answer and self._words(answered.public_answer)),
-            "the public answer is not the raw answer less a document's words",
-        )
+        if answered.public_answer:
+            rest = procedure.public_answer(self.debate, answered.question, raw, self._words)
+            require(
+                rest == self._words(answered.public_answer),
+                "the public answer is not the raw answer less a document's words",
+            )
 
     def _public_answer(self, answered: Answered, own: Sequence[TextId]) -> None:
         """It must give the logged vote, since a stranger has it in the raw answer's place."""

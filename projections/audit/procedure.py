@@ -99,7 +99,7 @@ def _note_documents(
             f"{counted(lacking, 'document is', 'documents are')} withheld or erased. So this audit "
             "cannot check what a model wrote with one in view against its reading, nor that a "
             "quotation was marked truly. It checks every prompt, but for the document's words, and "
-            "every vote whose raw answer is public."
+            "every vote whose raw answer is public, whole or less the document's words."
         )
 
 

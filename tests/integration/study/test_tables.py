@@ -16,7 +16,6 @@ from onrecord.domain.formats.registry import FORMATS
 from onrecord.projections.records.table_files import as_csv
 from onrecord.projections.records.tables import TABLES, Column, Table
 from support.answers import ballot
-from support.manual import PAGES
 from support.showcase import MARKUP
 from support.site import position_of
 
@@ -106,9 +105,11 @@ def test_an_empty_table_has_its_header_and_mistakes_are_named(site, tmp_path, mo
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_the_manual_explains_every_column(format):
-    manual = set(re.findall(r"`([\w*]+)`", "".join(page.read_text() for page in PAGES)))
-    assert {c.name for n in TABLES for c in api.table_columns(n, only=format)} - manual == set()
+def test_the_command_explains_every_column(site, format):
+    for name in TABLES:
+        lines = site.cli("table", name, "--only", format, "--columns").stdout.splitlines()
+        explained = {line.split()[0] for line in lines if len(line.split()) > 2}
+        assert {each.name for each in api.table_columns(name, only=format)} <= explained
 
 
 def test_figures_stand_alone_and_keep_names_as_text(full_site, tmp_path):
