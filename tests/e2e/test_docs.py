@@ -11,6 +11,7 @@ from onrecord import api
 from onrecord.adapters.settings import Settings
 from onrecord.api.cli.main import onrecord
 from support import reference
+from support.alerts import open_inbox
 from support.answers import critique, letters_in, pitch
 from support.manual import PAGES, ROOT, Reader, blocks_of
 from support.news import RSS, News, article, rss
@@ -131,7 +132,20 @@ def people(reader, request):
         member = town.person("member")
         for _ in range(3):
             town.post(member)
+        town.post(town.person("spammer"))
         reader.stands_for["$AGENT_KEY"] = api.add_agent(home, member, "Agent").secret
+
+
+def money(reader, request):
+    """The run with a small budget pauses."""
+    run = reader.run
+    reader.run = lambda line: run(line, codes=[3 if "--budget 0." in line else 0])
+
+
+def monitoring(reader, request):
+    reader.stands_for["jsons://hooks.example.org/debates"] = reader.enter_context(
+        open_inbox()
+    ).url()
 
 
 def postgresql(reader, request):
@@ -201,6 +215,8 @@ BEFORE = {
     "corrections": corrections,
     "importing": importing,
     "interventions": interventions,
+    "money": money,
+    "monitoring": monitoring,
     "news": news,
     "panel": panel,
     "people": people,
