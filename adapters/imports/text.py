@@ -1,7 +1,5 @@
 """A file that a user names, as text."""
 
-# ruff: noqa: RUF001 (the patterns are about look-alike characters)
-
 import math
 import re
 from itertools import accumulate
@@ -15,22 +13,6 @@ from ...domain.content.validation import Refused
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the surest first: the last fits almost any bytes
 # How UTF-8 and other alphabets look when they are read as Windows-1252.
 _GARBLED = re.compile(r"[ÂÃ][¡-º]|â€|ï»¿|([¡-ÿ])(?!\1)[¡-ÿ]{4}")
-# Other Latin encodings differ from Windows-1252 in few bytes, which then stand in odd places.
-_MISPLACED = re.compile(r"[A-Za-z][¡-§±³¶¹¿‚„†‡ˆ‰˜][a-z]")  # a symbol within a word
-_MAC_ROMAN = re.compile(
-    r"""[‡ˆ‰‹›ƒ˜ŠšŒœŽžŸÐ] | (?<!\w)[ÑÒ](?![A-ZÀ-Þ]{2})  # letters, dashes and quotes
-    | [a-z.,!?][À-Þ] | Õ[a-z] | (?<!\w)(?:ç[a-z]+|À[A-Z]|Ô[a-z]+\b)  # capitals out of place
-    | Û\d | \d[¡Û] | ^¥\s  # euros, degrees and bullets
-    | [A-Za-z][‘“”•–—™][a-z] | [a-z][—§]  # accented letters that read as punctuation
-    | [a-rt-z]’(?!s\b) | s’[a-z] | [A-NP-Z]’[a-z]{2} | \b[Pp]a’s\b  # í, as in país
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-# What would be nonsense in Mac Roman, and so settles the doubt.
-_WINDOWS = re.compile(
-    r"[a-z][à-ÿ…] | \s[–—]\s | \d–\d | (?<!\w)[‘“]\w | n’t\b | ’(?:ll|re|ve)\b | [Ii]t’s\b | €",
-    re.VERBOSE,
-)
 _FENCES = re.compile(r"\A\s*+```\w*+$|^```\s*+\Z", re.MULTILINE)
 _NOT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++', re.DOTALL)
 
@@ -62,20 +44,7 @@ def decode(data: bytes, what: str) -> str:
             f"{what} is not text in UTF-8, UTF-16 or Windows-1252, or mixes them. "
             "Save it as UTF-8, or as CSV UTF-8."
         )
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if best.encoding == "cp1252":
-        _refuse_if_doubtful(text, what)
-    return text
-
-
-def _refuse_if_doubtful(text: str, what: str) -> None:
-    if odd := _MISPLACED.search(text) or (not _WINDOWS.search(text) and _MAC_ROMAN.search(text)):
-        line = text.count("\n", 0, odd.start()) + 1
-        around = " ".join(text[max(0, odd.start() - 12) : odd.end() + 12].split())
-        raise Refused(
-            f"{what} is not UTF-8, and line {line} reads {around!r} in Windows-1252, so it may "
-            "be in another encoding, such as Mac Roman. Save it as UTF-8, or as CSV UTF-8."
-        )
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def without_fence(text: str) -> str:

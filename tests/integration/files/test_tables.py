@@ -165,65 +165,6 @@ def test_other_encodings_are_refused_and_never_garbled(saved, data):
         read_text(saved("a", data), 10_000)
 
 
-ACCENTED = [
-    "Café prices",
-    "Les écoles ferment",
-    "Título,País",
-    "País",
-    "Saúde pública",
-    "Água para todos",
-    "España",
-    "La educación",
-    "História",
-    "Tres días",
-    "Schöne Straße",
-    "Die Straße",
-    "It is “free”",
-    "Buses don’t run",
-    "I’m late",
-    "Rents – again",
-    "Rents — again",
-    "Rents in 2020–2024",
-    "What now…",
-    "¿Por qué?",
-    "Fares of €5",
-    "Over 40°",
-]
-
-
-@pytest.mark.parametrize("text", ACCENTED)
-def test_mac_roman_is_refused_and_never_garbled(saved, text):
-    with pytest.raises(Refused, match="Save it as UTF-8"):
-        read_text(saved("a", text.encode("mac_roman")), 100)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *ACCENTED,
-        "SAÚDE E EDUCAÇÃO",
-        "L’école d’été",
-        "O’Neill’s teachers’ union",
-        "Buses aren’t late—they’re gone",
-        "A ‘free’ bus",
-        "Le cœur du problème",
-        "Österreich, Île, Óbidos",
-        "• Brand™ sells 5 m² for ¥500",
-    ],
-)
-def test_the_same_words_from_windows_are_read(saved, text):
-    assert read_text(saved("a", text.encode("cp1252")), 100) == text
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("Café", "mac_roman"), ("Saúde pública", "cp850"), ("Szkoły są późno", "cp1250")],
-)
-def test_a_doubtful_encoding_is_named_with_its_line(saved, text, encoding):
-    with pytest.raises(Refused, match=r"line 3 .* such as Mac Roman"):
-        read_text(saved("a", f"title\rBuses\r{text}".encode(encoding)), 100)
-
-
 def test_settings_saved_by_windows_are_read(site):
     file = site.path / "onrecord.toml"
     file.write_text(file.read_text().replace("Model-a", "Modèle"), "utf-16", newline="\r\n")
