@@ -6,6 +6,7 @@ import pytest
 
 from onrecord import api
 from support.people import PASSWORD
+from support.provider import error
 from support.site import TITLE, position_of
 
 RUN = ("solutions", "run", "--title", TITLE)
@@ -83,3 +84,9 @@ def test_a_replaced_key_stays_alone_on_stdout(site):
 
 def test_an_account_is_not_made_with_no_password(site):
     assert "No password was given" in site.refusal("account", "add", "ana")
+
+
+def test_a_check_that_finds_no_such_page_points_to_the_base_url(site, provider):
+    site.configure("a", a={"route": "compatible"})
+    provider.script("a", "check", error(404, "Not Found"))
+    assert "often /v1" in site.cli("models", "--check", code=1).stdout
