@@ -36,12 +36,12 @@ from ...projections.site.markup.rendering import render
 from ...projections.site.snapshot import Viewer
 from ..home import Home
 from ..operations.community.accounts import LOGIN_LASTS, holder_of
-from .live_site import LiveSite, path_of, site_of
+from .live_site import LiveSite, path_of, query_of, site_of
 from .responses import AnyRequest
 
 _TOKEN = re.compile(r"(?:agent-)?[0-9a-f]{64}")
-# A handler's option. A repeat of its request comes with a login that the first has ended, so it
-# is let in to be given the first answer. It must call `require_admitted` before all else.
+# An option for a handler that ends a login. A repeat of its request is no longer signed in, but
+# is let in to get the first response again. So the handler must call `require_admitted` first.
 ENDS_LOGIN = "ends login"
 PRIVATE = {"cache-control": "private, no-store"}
 # What Litestar gives a handler that names it. Guards and error handlers look these up instead.
@@ -80,7 +80,7 @@ _RULES = {
 }
 
 
-def marked(
+def guarded(
     access: Access, handlers: Sequence[ControllerRouterHandler], path: str = "/", **options: Any
 ) -> Router:
     async def guard(connection: ASGIConnection[Any, Any, Any, Any], to: BaseRouteHandler) -> None:
@@ -162,7 +162,7 @@ def _ask_to_sign_in(request: AnyRequest) -> HTTPException:
         return NotAuthorizedException(how, headers={"www-authenticate": "Bearer"})
     if request.method != HttpMethod.GET:
         return NotAuthorizedException("You are signed out. Sign in in another tab, then go back.")
-    path, query = path_of(request), request.scope["query_string"].decode(errors="replace")
+    path, query = path_of(request), query_of(request)
     back = quote(f"{path}?{query}" if query else path)
     target = f"{'../' * path.count('/')}do/sign-in?next={back}"
     return HTTPException("Sign in first.", status_code=303, headers={"location": target})
@@ -230,7 +230,7 @@ def viewer_of(request: AnyRequest) -> Viewer | None:
     )
 
 
-def own_copy(request: AnyRequest, path: str) -> Response[bytes] | None:
+def personal_copy(request: AnyRequest, path: str) -> Response[bytes] | None:
     """A public page with this person's controls, if someone is signed in."""
     viewer = viewer_of(request)
     page = viewer and page_at(site_of(request).snapshot().seen_by(viewer), path)

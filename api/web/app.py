@@ -32,9 +32,9 @@ from ..witnessing.publishing import keeping_cosigned
 from ..worker.journal import Journal, Line
 from ..worker.monitor import monitoring
 from ..worker.worker import working
-from .access import Access, dependencies, has_accounts, marked, rules_of
+from .access import Access, dependencies, guarded, has_accounts, rules_of
 from .community.endpoints import community_routers
-from .connections import ImpatientProtocol, in_pieces
+from .connections import TimeoutProtocol, in_pieces
 from .errors import explain
 from .formats.registry import FORMAT_ACTIONS, FORMAT_ENDPOINTS
 from .json_api import JSON_API, debate_events, health, refuse_repeats
@@ -42,7 +42,7 @@ from .live_site import LiveSite
 from .monitoring import Monitoring, metrics, readiness
 from .pages import audio_file, site_file
 from .rate_limits import RateLimits
-from .renders import Renders, past_in_turn
+from .renders import Renders, queue_past_views
 from .responses import add_security_headers
 from .resuming import RESUMERS, Resumer
 
@@ -81,12 +81,12 @@ def create_app(site: LiveSite) -> Litestar:
 
     app = _App(
         route_handlers=[
-            marked(
+            guarded(
                 Access.OPEN,
                 [JSON_API, *FORMAT_ENDPOINTS, debate_events, health, audio_file, site_file],
             ),
-            marked(Access.OPEN, [readiness]),
-            marked(Access.MONITOR, [metrics]),
+            guarded(Access.OPEN, [readiness]),
+            guarded(Access.MONITOR, [metrics]),
             *community_routers(FORMAT_ACTIONS, documented=has_accounts(site)),
         ],
         dependencies=dependencies(site),
@@ -99,7 +99,7 @@ def create_app(site: LiveSite) -> Litestar:
                 "past renders": Renders(1, 100),
             }
         ),
-        middleware=[past_in_turn, *[_closed_while_withdrawn] * site.home.is_clone],
+        middleware=[queue_past_views, *[_closed_while_withdrawn] * site.home.is_clone],
         before_request=refuse_repeats,
         before_send=[add_security_headers, watched.count_response],
         on_shutdown=[pause_debates],
@@ -110,7 +110,7 @@ def create_app(site: LiveSite) -> Litestar:
         openapi_config=OpenAPIConfig(
             "onrecord",
             version("onrecord"),
-            openapi_router=marked(Access.OPEN, [], "/schema", include_in_schema=False),
+            openapi_router=guarded(Access.OPEN, [], "/schema", include_in_schema=False),
             render_plugins=[JsonRenderPlugin()],
             components=Components(
                 security_schemes={"bearer": SecurityScheme("http", scheme="bearer")}
@@ -131,7 +131,7 @@ class Server(uvicorn.Server):
             proxy_headers=bool(proxies),
             forwarded_allow_ips=proxies,
             ws="none",
-            http=ImpatientProtocol,
+            http=TimeoutProtocol,
             timeout_graceful_shutdown=_GRACE_S,
         )
         super().__init__(config)

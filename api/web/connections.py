@@ -12,7 +12,7 @@ UNREAD_S = 60.0  # for a client to take more of a response
 _PIECE_BYTES = 65_536
 
 
-class ImpatientProtocol(H11Protocol):
+class TimeoutProtocol(H11Protocol):
     _request_timer: asyncio.TimerHandle | None = None
     _unread_timer: asyncio.TimerHandle | None = None
 
@@ -46,7 +46,7 @@ class ImpatientProtocol(H11Protocol):
         _cancel(self._unread_timer)
 
     def _await_request(self) -> None:
-        """A trickle of bytes does not put the deadline off."""
+        """Starts the timer once for each request, so a trickle of bytes does not extend it."""
         if self.conn.their_state not in (h11.IDLE, h11.SEND_BODY):
             _cancel(self._request_timer)
             self._request_timer = None
@@ -55,7 +55,7 @@ class ImpatientProtocol(H11Protocol):
 
 
 def in_pieces(app: ASGIApp) -> ASGIApp:
-    """A connection copies all that it is given, and counts as unread until nearly all has gone."""
+    """Sends a large body in pieces, or each connection would copy it whole and seem stalled."""
 
     async def sending(scope: Scope, receive: Receive, send: Send) -> None:
         async def pieces(message: Message) -> None:

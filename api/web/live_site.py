@@ -228,6 +228,10 @@ def site_of(request: AnyRequest) -> LiveSite:
     return request.app.state["site"]
 
 
+def query_of(request: AnyRequest) -> str:
+    return request.scope["query_string"].decode(errors="replace")
+
+
 def path_of(request: AnyRequest) -> str:
     """Litestar's own path has lost its final slash, on which relative links depend."""
     return unquote(request.scope["raw_path"].decode(errors="replace"))[1:]

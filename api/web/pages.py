@@ -14,8 +14,8 @@ from ...projections.site.audio import AUDIO_TYPE
 from ...projections.site.format_pages import INDEX, is_folder
 from ...projections.site.pages.debates import has_debate
 from ...projections.site.publishing.publication import AS_SIGNED
-from .access import GivenSite, own_copy
-from .live_site import PageRequest, path_of, site_of
+from .access import GivenSite, personal_copy
+from .live_site import PageRequest, path_of, query_of, site_of
 from .ranges import file_response
 from .rate_limits import limits_of
 from .renders import Renders
@@ -27,7 +27,7 @@ async def site_file(request: AnyRequest) -> Response[bytes]:
     site, path = site_of(request), path_of(request)
     if is_folder(folder := path.removesuffix(INDEX)):
         path = folder
-    query = parse_qs(request.scope["query_string"].decode(errors="replace"))
+    query = parse_qs(query_of(request))
     is_past, is_signed = "at" in query, AS_SIGNED in query
     may_be_own = is_folder(path) and "cookie" in request.headers and not (is_past or is_signed)
 
@@ -41,7 +41,7 @@ async def site_file(request: AnyRequest) -> Response[bytes]:
         if is_signed:
             return _as_signed(request, path, query[AS_SIGNED][0])
         at = position_at(site.home.log, query["at"][0]) if is_past else None
-        own = site.consistently(partial(own_copy, request, path)) if may_be_own else None
+        own = site.consistently(partial(personal_copy, request, path)) if may_be_own else None
         return own or _public(request, path, at)
 
     if is_past or is_signed:  # before it queues, so that one address cannot keep the queue full

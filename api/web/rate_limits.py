@@ -49,9 +49,10 @@ class RateLimits:
             )
 
     def hit_address(self, most: int, what: str, request: AnyRequest) -> None:
-        """A proxy that is believed only by default may be passing on what visitors claim.
+        """Counts a request against its visitor's address.
 
-        So they also share a limit, which bounds what claiming many addresses can gain.
+        A proxy that is trusted only by default may pass on forged addresses. So its visitors also
+        share one larger limit, which bounds what forging can gain.
         """
         shared, address = self._home.shared, request.client.host if request.client else ""
         forwarded = ",".join(request.headers.getall("x-forwarded-for", []))
@@ -100,7 +101,7 @@ def _is_local(host: str) -> bool:
 
 
 def _is_from_public_page(request: AnyRequest) -> bool:
-    """As against one that the operator opened on this machine, or through a tunnel to it."""
+    """False for a page that the operator opened on this machine, or through a tunnel to it."""
     try:
         host = urlsplit(request.headers.get("origin", "")).hostname
     except ValueError:

@@ -1,4 +1,4 @@
-"""Lets only a few pages be rendered at once, and has all who want one page share its rendering."""
+"""Limits how many pages are rendered at once. Requests for the same page share one rendering."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Hashable
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -29,7 +29,7 @@ class Renders:
     async def run(
         self, name: Hashable, cached: Callable[[], Awaitable[T | None]], render: Callable[[], T]
     ) -> T:
-        """Those that waited for the same `name` find it `cached`."""
+        """Requests for one `name` take turns, so all but the first find it `cached`."""
         with self._queued() as limiter:
             async with self._turns.setdefault(name, anyio.Lock(fast_acquire=True)):
                 return await cached() or await to_thread.run_sync(render, limiter=limiter)
@@ -58,7 +58,7 @@ class Renders:
             self._waiting -= 1
 
 
-def past_in_turn(app: ASGIApp) -> ASGIApp:
+def queue_past_views(app: ASGIApp) -> ASGIApp:
     """The JSON API's views of the past queue with the pages', since each may fold the whole log."""
 
     async def queued(scope: Scope, receive: Receive, send: Send) -> None:

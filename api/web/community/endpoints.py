@@ -31,7 +31,7 @@ from ..access import (
     GivenHome,
     GivenSite,
     GivenViewer,
-    marked,
+    guarded,
     own_page,
     require_admitted,
     token_of,
@@ -266,7 +266,7 @@ def community_routers(more: Sequence[type[Action]], *, documented: bool) -> Iter
         actions = [each for each in (*ACTIONS, *more) if each.access is access]
         routes = (make(each) for each in actions for make in (form_handler, json_handler))
         is_public = access in (Access.OPEN, Access.SIGN_IN, Access.VISITOR)
-        yield marked(
+        yield guarded(
             access,
             [*_READ.get(access, ()), *routes],
             include_in_schema=documented,

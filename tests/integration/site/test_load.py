@@ -108,13 +108,13 @@ def test_a_long_response_reaches_a_slow_reader_and_is_not_copied_whole(site, mon
     monkeypatch.setattr(connections, "UNREAD_S", 1.5)
     body, buffered = body_of("long.json", bytes(range(256)) * 100_000), []
     monkeypatch.setattr(live_site.LiveSite, "body", lambda *_: body)
-    pause = connections.ImpatientProtocol.pause_writing
+    pause = connections.TimeoutProtocol.pause_writing
 
     def noting(self):
         buffered.append(self.transport.get_write_buffer_size())
         pause(self)
 
-    monkeypatch.setattr(connections.ImpatientProtocol, "pause_writing", noting)
+    monkeypatch.setattr(connections.TimeoutProtocol, "pause_writing", noting)
     with live(site) as client, client.stream("GET", "long.json") as response:
         pieces = [(time.sleep(0.1), each)[1] for each in response.iter_bytes(1_000_000)]
     assert b"".join(pieces) == body.data
