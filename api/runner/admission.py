@@ -1,4 +1,4 @@
-"""Lets debates begin only as the budget can see them through, so that it buys whole ones."""
+"""Starts a debate only if the budget can finish it, so that money is not spread over halves."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
@@ -48,7 +48,7 @@ class Admission:
         self._budget = budget
         self._past = PastCosts()
         self._running: dict[str, Callable[[], int]] = {}  # with what each may still cost
-        self._unmet = 0  # the ask for which a debate last paused
+        self._unmet = 0  # the reservation for which a debate last paused
         self._turn = anyio.Lock()
         self._left = anyio.Event()
 
@@ -71,7 +71,7 @@ class Admission:
 
         def rest() -> int:
             costs = [c for _, c in forecast_costs(follower.debate, priced, words, self._past)]
-            # Its last ask needs its whole reservation, whatever it then costs.
+            # Its last attempt needs its whole reservation, whatever it then costs.
             return total(costs).cautious + max((c.ceiling - c.cautious for c in costs), default=0)
 
         def decide(latest: Debate, transaction: Transaction) -> Iterator[tuple[Event, None]]:
@@ -101,7 +101,7 @@ class Admission:
 
 
 def _cached(follower: Follower, rest: Callable[[], int]) -> Callable[[], int]:
-    """Worked out once for each state of the debate, since every newcomer asks."""
+    """Computes `rest` once for each state of the debate, since every waiting debate calls it."""
     known: dict[int, int] = {}
 
     def cached() -> int:

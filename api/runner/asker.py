@@ -27,7 +27,7 @@ from ...log.store import Transaction
 from ..home import Drafts
 from .admission import with_rest
 from .budget import Budget, Short
-from .children import Children
+from .children import ChildProcesses
 from .concluding import Concluded, Received, conclude
 from .follower import Events, Follower
 
@@ -39,7 +39,7 @@ class Asker(Struct, frozen=True, kw_only=True):
     words: Words
     drafts: Drafts
     budget: Budget
-    children: Children
+    children: ChildProcesses
     max_wait: int
 
     @property

@@ -42,7 +42,7 @@ def run_if_short(work: Work[T], words: Words, characters: int = 0) -> T:
     return work(counted)
 
 
-class Children:
+class ChildProcesses:
     def __init__(self) -> None:
         self._places = anyio.Semaphore(os.cpu_count() or 1)
 
@@ -53,7 +53,7 @@ class Children:
                 child = _start()
                 try:
                     return await anyio.to_thread.run_sync(
-                        _converse, child, work, words, abandon_on_cancel=True
+                        _serve_child, child, work, words, abandon_on_cancel=True
                     )
                 finally:
                     child.kill()
@@ -72,7 +72,7 @@ def _start() -> "subprocess.Popen[bytes]":
     )
 
 
-def _converse(child: "subprocess.Popen[bytes]", work: Work[T], words: Words) -> T:
+def _serve_child(child: "subprocess.Popen[bytes]", work: Work[T], words: Words) -> T:
     """The child names each text that it needs, and at last gives the result, in a list."""
     with child:
         pipes = cast(tuple[IO[bytes], IO[bytes]], (child.stdin, child.stdout))

@@ -11,7 +11,7 @@ from ...domain.content.texts import SALT_BYTES, Draft, KeyRemover, NewText, Word
 from ...domain.engine import procedure
 from ...domain.engine.debate import Debate
 from ...domain.events.attempts import Answered, Asked, Cause, Failed, Reply
-from .children import Children, TooLong, run_if_short
+from .children import ChildProcesses, TooLong, run_if_short
 
 _GRACE_S = 2.0  # for which an interrupted run still waits for an answer that it has paid for
 Concluded = tuple[Answered | Failed, list[NewText]]
@@ -45,7 +45,7 @@ class Received(Struct, frozen=True, kw_only=True):
 async def conclude(
     received: Received,
     words: Words,
-    children: Children,
+    children: ChildProcesses,
     log: Callable[[Concluded], Awaitable[object]],
 ) -> None:
     """Calls `log` once, even if cancelled."""

@@ -22,7 +22,7 @@ from ...log.store import Transaction
 from ..home import Drafts
 from .admission import Admission
 from .asker import Asker
-from .children import Children, TooLong, run_if_short
+from .children import ChildProcesses, TooLong, run_if_short
 from .follower import Follower
 from .witnessed import Witnesses
 
@@ -34,10 +34,12 @@ _POLL_S = 0.25  # how soon another process's stop is noticed
 _DEADLINE_S = 5.0
 
 
-class Checker(Struct, frozen=True, kw_only=True):
+class Fetcher(Struct, frozen=True, kw_only=True):
+    """Takes the steps that read the web: checks of links, and a format's own fetches."""
+
     follower: Follower
     words: Words
-    children: Children
+    children: ChildProcesses
     web: Callable[[], "Web"]  # most debates have no link, and need not load it
     drafts: Drafts
     settings: Settings
@@ -45,7 +47,7 @@ class Checker(Struct, frozen=True, kw_only=True):
 
     async def check(self, step: CheckLink) -> None:
         debate = self.follower.debate
-        on_sight = partial(_on_sight, debate, step)
+        on_sight = partial(_verdict_without_opening, debate, step)
         try:
             verdict = run_if_short(on_sight, self.words)
         except TooLong:
@@ -79,24 +81,24 @@ class Checker(Struct, frozen=True, kw_only=True):
         return LinkVerdict.OPENED
 
 
-def _on_sight(debate: Debate, step: CheckLink, words: Words) -> LinkVerdict | None:
+def _verdict_without_opening(debate: Debate, step: CheckLink, words: Words) -> LinkVerdict | None:
     return debate.edition.check_link(debate.words_for_models(words)(step.link))
 
 
 class Driver:
     def __init__(
-        self, asker: Asker, checker: Checker, admission: Admission, witnesses: Witnesses
+        self, asker: Asker, fetcher: Fetcher, admission: Admission, witnesses: Witnesses
     ) -> None:
         self._witnesses = witnesses
         self._admission = admission
-        self._checker = checker
+        self._fetcher = fetcher
         self._asker = asker
         self._follower = asker.follower
         self._taken: set[Ask | CheckLink | FetchStep] = set()
         self._changed = anyio.Event()
 
     async def drive(self) -> None:
-        """However this ends, it leaves no ask open and no debate seeming to run."""
+        """However this ends, it leaves no attempt open and no debate marked as running."""
         try:
             await self._witnesses.admit(self._follower)
             with self._admission.leaving(self._follower):
@@ -131,9 +133,9 @@ class Driver:
             case Ask():
                 await self._asker.ask(step)
             case CheckLink():
-                await self._checker.check(step)
+                await self._fetcher.check(step)
             case FetchStep():
-                await self._checker.fetch(step)
+                await self._fetcher.fetch(step)
         self._taken.remove(step)
         self._changed.set()
 
@@ -157,6 +159,6 @@ class Driver:
         return not isinstance(step, Ask) or step.question.model in self._asker.seats
 
     def _is_over(self, debate: Debate) -> bool:
-        """A stop abandons the open asks. A pause waits for them."""
+        """A stop abandons the open attempts. A pause waits for them."""
         goes_on = debate.open_questions or any(map(self._can_take, self._follower.due(debate)))
         return debate.status is Status.STOPPED or not goes_on

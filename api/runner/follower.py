@@ -1,4 +1,4 @@
-"""A debate's state, kept level with its stream."""
+"""A running debate's state, kept up to date with its stream."""
 
 from collections.abc import Callable, Iterable
 from functools import reduce
@@ -31,7 +31,9 @@ class Follower:
         self._committer = committer
         self._on_entry = on_entry
         self._due: tuple[Debate | None, list[Step]] = None, []
-        self._foreseen: dict[int, tuple[Entry, Debate]] = {}  # by version; they may be rolled back
+        self._uncommitted: dict[
+            int, tuple[Entry, Debate]
+        ] = {}  # by version; they may be rolled back
 
     async def append(self, decide: Callable[[Debate], Events]) -> bool:
         """Append what `decide` makes of the very latest state. False if that was nothing."""
@@ -76,14 +78,14 @@ class Follower:
 
     def _after(self, debate: Debate, entry: Entry) -> Debate:
         """Each entry is folded once, though every later job in its commit starts from it."""
-        seen, after = self._foreseen.get(entry.version, (None, debate))
+        seen, after = self._uncommitted.get(entry.version, (None, debate))
         if seen is not entry:
-            self._foreseen[entry.version] = entry, (after := evolve(debate, entry))
+            self._uncommitted[entry.version] = entry, (after := evolve(debate, entry))
         return after
 
     def _absorb(self, entries: list[Entry]) -> None:
         for entry in entries:
             if entry.version > self.debate.version:
                 self.debate = self._after(self.debate, entry)
-                self._foreseen.pop(entry.version, None)
+                self._uncommitted.pop(entry.version, None)
                 self._on_entry(entry, self.debate)

@@ -1,4 +1,4 @@
-"""Runs debates, one or many, on shared routes, commits and claims, for a caller that waits."""
+"""Runs one or many debates, which share routes, commits and a budget. The caller blocks."""
 
 import gc
 from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
@@ -32,8 +32,8 @@ from ..home import Home
 from .admission import Admission
 from .asker import Asker
 from .budget import Budget
-from .children import Children
-from .driver import Checker, Driver
+from .children import ChildProcesses
+from .driver import Driver, Fetcher
 from .follower import Follower
 from .progress import (
     Happened,
@@ -70,7 +70,7 @@ class Runner:
         self.drafts = home.drafts()
         self.budget = Budget(budget_usd, self.settings.limits.day_limit_usd)
         self._admission = Admission(self.budget)
-        self._children = Children()
+        self._children = ChildProcesses()
         self.routes = Routes(home.path)
         self.witnesses = Witnesses(home, self.commit, self.tell)
         self.on_finish: dict[str, Callable[[], None]] = {}
@@ -116,7 +116,7 @@ class Runner:
                 unbuilt.setdefault(str(error), error)
         if unbuilt:
             raise UnusableSeats("\n".join(unbuilt)) if len(unbuilt) > 1 else unbuilt.popitem()[1]
-        # A seat may have been logged with a key_env that the settings no longer name.
+        # A model may have been logged with a key_env that the settings no longer name.
         self.drafts.also_remove(configured_keys(models.values()))
         review = await self.routes.prices.review(
             models, token_limit or min(token_limits_in_force(self.home))
@@ -130,9 +130,8 @@ class Runner:
 
     async def commit(self, job: Callable[[Transaction], T]) -> T:
         result = await self._committer.run(job)
-        if (
-            self.home.log.checkpoints.last() is None
-        ):  # so that even an early crash leaves a signed log
+        # So that even an early crash leaves a signed log.
+        if self.home.log.checkpoints.last() is None:
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(self.home.sign_if_possible)
         return result
@@ -169,7 +168,7 @@ class Runner:
             children=self._children,
             max_wait=round(self.settings.limits.max_wait_s * SECOND),
         )
-        checker = Checker(
+        fetcher = Fetcher(
             follower=follower,
             words=words,
             children=self._children,
@@ -179,7 +178,7 @@ class Runner:
             notice=as_notices(self.tell),
         )
         try:
-            await Driver(asker, checker, self._admission, self.witnesses).drive()
+            await Driver(asker, fetcher, self._admission, self.witnesses).drive()
         finally:
             follower.forget_words()  # the follower is kept to the end of the run
         self.release(follower.debate.id)
@@ -226,7 +225,7 @@ async def run_many(
     for debate_id in debate_ids:
         runner.follow(debate_id)
 
-    async def see_through(debate_id: str, leave: Callable[[], None]) -> None:
+    async def run_to_end(debate_id: str, leave: Callable[[], None]) -> None:
         for tries in count():
             try:
                 await run_one(debate_id)
@@ -251,9 +250,9 @@ async def run_many(
     async with anyio.create_task_group() as tasks:
         for debate_id in debate_ids:
             await places.acquire()
-            # A finished debate gives up its place, though its grouper or a link may still be out.
+            # A finished debate gives up its place, though its grouping or a link check may go on.
             leave = runner.on_finish[debate_id] = cache(lambda: places.release())
-            tasks.start_soon(see_through, debate_id, leave)
+            tasks.start_soon(run_to_end, debate_id, leave)
     return [run for run in runner.runs if run.id not in skipped]
 
 
@@ -277,7 +276,7 @@ def run_blocking(
         async with runner, anyio.create_task_group() as tasks:
             tasks.start_soon(_keep_signing, home)
             tasks.start_soon(runner.witnesses.keep_up)
-            tasks.start_soon(_heed_halt, home, tasks.cancel_scope)
+            tasks.start_soon(_cancel_on_halt, home, tasks.cancel_scope)
             results.append(await work(runner))
             tasks.cancel_scope.cancel()
 
@@ -295,7 +294,7 @@ def run_blocking(
     except KeyboardInterrupt:
         raise Interrupted(runner.runs) from None
     except ExceptionGroup as group:
-        raise first_of(cast(Any, group)) from None
+        raise first_error(cast(Any, group)) from None
     finally:
         _sign_last(home, runner)
         runner.witnesses.cosign_latest()
@@ -334,7 +333,7 @@ async def _keep_signing(home: Home) -> None:
         await anyio.to_thread.run_sync(home.sign_if_possible)
 
 
-async def _heed_halt(home: Home, scope: anyio.CancelScope) -> None:
+async def _cancel_on_halt(home: Home, scope: anyio.CancelScope) -> None:
     while not home.halted.is_set():  # noqa: ASYNC110 (another thread sets it)
         await anyio.sleep(_HALT_POLL_S)
     scope.cancel()
@@ -349,8 +348,8 @@ def _sign_last(home: Home, runner: Runner) -> None:
         runner.tell(Notice(f"The latest events are not signed. {error}"))
 
 
-def first_of(error: Any) -> Exception:
-    """A full disk fails every step at once, and one message is enough."""
+def first_error(error: Any) -> Exception:
+    """The first of a group. A full disk fails every step at once, and one message is enough."""
     while hasattr(error, "exceptions"):
         error = error.exceptions[0]
     return error

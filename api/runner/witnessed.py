@@ -1,4 +1,4 @@
-"""Lets a debate go on only once witnesses have seen that it does."""
+"""Holds a debate back until witnesses have cosigned its start or its resumption."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -51,7 +51,7 @@ class Witnesses:
         self._has_run = True
         if not quorum_in_force(self._home.log).witnesses:
             return
-        # One that has asked nothing needs only its start seen, which its batch shares.
+        # A debate with no attempt yet needs only its start cosigned, once for its whole batch.
         batch = None if debate.attempt_states else debate.started.batch
         async with self._turn:
             size = debate.position if debate.attempt_states else debate.start_position

@@ -28,7 +28,7 @@ from ..monitoring.debate_cache import DebateCache
 from ..operations.community.acting import acting
 from ..operations.running.resuming import resume_within
 from ..runner.progress import Run
-from ..runner.runner import Runner, first_of, run_blocking
+from ..runner.runner import Runner, first_error, run_blocking
 from .intake import WORKER, Outcome, StartedDebate, take_issue, take_topic
 from .journal import Journal
 
@@ -130,7 +130,7 @@ class Dispatcher:
             self._journal.failed(debate_id, error)
             delay = (
                 _RETRY_SOON
-                if isinstance(first_of(error), StorageFailed | Claimed)
+                if isinstance(first_error(error), StorageFailed | Claimed)
                 else _RETRY_AFTER
             )
         finally:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ...domain.content.phrasing import timestamp
 from ...log.clock import now
 from ..runner.progress import Notice, Progress, Run
-from ..runner.runner import first_of
+from ..runner.runner import first_error
 
 Line = dict[str, object]
 
@@ -33,7 +33,7 @@ class Journal:
 
     def failed(self, job: str, error: Exception) -> None:
         """Once for each problem, however often the job is tried."""
-        cause = first_of(error)
+        cause = first_error(error)
         problem = f"{type(cause).__name__}: {cause}"
         with self._lock:
             self._failing[job] = cause, now()

@@ -30,7 +30,7 @@ from ....projections.visibility.gate import Gate
 from ...home import Home
 from ...runner.budget import checked_budget
 from ...runner.progress import Notice, Watch
-from ...runner.runner import first_of
+from ...runner.runner import first_error
 from .spot_seats import OwnSeats
 
 _MOST_VOTES = 10_000
@@ -124,7 +124,7 @@ def spot_check(
         with event_loop() as portal:
             return portal.call(work)
     except ExceptionGroup as group:
-        raise first_of(cast(Any, group)) from None
+        raise first_error(cast(Any, group)) from None
 
 
 class _Ceiling:
