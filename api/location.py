@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..adapters.accounts.database import TABLES as ACCOUNT_TABLES
 from ..adapters.accounts.store import Accounts
 from ..domain.community.events import AuthorJoined, Vote
-from ..domain.content.failures import naming
+from ..domain.content.file_errors import naming_file
 from ..domain.content.texts import TextId
 from ..domain.content.validation import Refused
 from ..log.signer import LAST_CHECKPOINT
@@ -109,7 +109,7 @@ class LogLocation:
         return log
 
     def remember(self, log: Log) -> None:
-        with naming(self.mark):
+        with naming_file(self.mark):
             self.mark.write_text(first_event(log))
 
     def refuse_lost_accounts(self, log: Log, accounts: Accounts) -> None:

@@ -16,7 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..domain.community.accounts import Role
-from ..domain.content.failures import naming
+from ..domain.content.file_errors import naming_file
 from ..domain.content.texts import TextId
 from ..domain.content.validation import Refused
 from ..log.clock import now
@@ -139,7 +139,7 @@ class Memory:
         self._append(_REVOKED, revocation)
 
     def _append(self, name: str, line: Struct) -> None:
-        with naming(path := self._home / name), path.open("ab") as file:
+        with naming_file(path := self._home / name), path.open("ab") as file:
             # A line that a crash cut short must not spoil this one.
             file.write(b"\n" + msgspec.json.encode(line))
             sync(file)

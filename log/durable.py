@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from ..domain.content.failures import naming
+from ..domain.content.file_errors import naming_file
 
 if sys.platform != "win32":
     import fcntl
@@ -37,7 +37,7 @@ def _sync(descriptor: int) -> None:
 def write_atomically(path: Path, text: str) -> None:
     """For a writer that holds the log's lock. A crash leaves the old file or the new one."""
     new = path.with_name(f"{path.name}.new")
-    with naming(path), new.open("wb") as file:
+    with naming_file(path), new.open("wb") as file:
         file.write(text.encode())
         sync(file)
     new.replace(path)

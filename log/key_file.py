@@ -5,7 +5,7 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from ..domain.content.failures import naming
+from ..domain.content.file_errors import naming_file
 from ..domain.content.validation import Refused
 from .durable import sync, sync_folder
 from .transparency.checkpoints import Signer
@@ -24,7 +24,10 @@ def make_key(path: Path, name: str | None = None) -> Signer:
         return read_key(path)
     signer = Signer(name or f"onrecord/{secrets.token_hex(8)}", secrets.token_bytes(32))
     # Linked into place, so that neither a crash nor a rival process leaves half a key.
-    with naming(path), tempfile.NamedTemporaryFile("w", dir=path.parent, encoding="utf-8") as file:
+    with (
+        naming_file(path),
+        tempfile.NamedTemporaryFile("w", dir=path.parent, encoding="utf-8") as file,
+    ):
         file.write(signer.secret() + "\n")
         sync(file)
         try:

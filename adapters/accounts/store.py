@@ -13,7 +13,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from ...domain.community.accounts import Account, Role, likeness
-from ...domain.content.failures import naming
+from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused
 from .database import KEPT_TABLES, Database, Outages, Run, SqliteAccounts
 from .name_index import note_renamed, require_unused
@@ -297,7 +297,7 @@ class Accounts:
 
     def _erase(self, statement: str, *values: object) -> None:
         with self._database.writing() as run:
-            with naming(self._unscrubbed):
+            with naming_file(self._unscrubbed):
                 self._unscrubbed.write_text(secrets.token_hex(8))
             run(statement, *values)
 

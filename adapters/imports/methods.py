@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from ...domain.content.failures import naming
+from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused, in_plain_words
 from ...domain.engine.languages import as_templates, prompts_in, wording_in
 from ...domain.engine.methods import MethodSource, MethodSpec, Prompts, check_method, check_readable
@@ -92,7 +92,7 @@ def write_method(source: MethodSource, folder: Path, english: Collection[str] = 
         contents[f"{language}/{_PHRASES}"] = _as_toml(short)
     for path, text in contents.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        with naming(folder / path):
+        with naming_file(folder / path):
             (folder / path).write_text(text, "utf-8")
 
 

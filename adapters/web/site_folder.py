@@ -15,7 +15,7 @@ from typing import Self
 
 from filelock import FileLock
 
-from ...domain.content.failures import naming
+from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused
 
 if sys.platform != "win32":
@@ -37,7 +37,7 @@ def locked(root: Path) -> Generator[None]:
         root.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(root, os.O_RDONLY)
         try:
-            with naming(root):
+            with naming_file(root):
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
             # The publisher that was waited for may have removed it.
             if root.exists() and os.path.samestat(os.fstat(descriptor), root.stat()):
@@ -140,7 +140,7 @@ class SiteFolder:
 
     def _stage(self, file: Path, data: bytes) -> Path:
         staged = self._staging / str(len(self._staged))
-        with naming(file), staged.open("xb") as sink:
+        with naming_file(file), staged.open("xb") as sink:
             sink.write(data)
         return staged
 

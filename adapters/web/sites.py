@@ -14,7 +14,7 @@ import anyio
 import httpx
 from anyio.from_thread import BlockingPortal
 
-from ...domain.content.failures import naming
+from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused
 from .loop import event_loop
 
@@ -146,7 +146,7 @@ class WebSite:
     def _download(self, path: str, most_bytes: int, file: Path) -> None:
         for wait in (*WAITS_S, None):
             try:
-                with naming(file), file.open("wb") as sink:
+                with naming_file(file), file.open("wb") as sink:
                     self._portal.call(self._fetch, path, most_bytes, sink)
                 return
             except _Outage as error:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ... import api
-from ...domain.content.failures import naming
+from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused
 from .common import (
     NOT_DONE,
@@ -191,7 +191,7 @@ def _keep(file: Path, note: str) -> None:
     if file.is_file():  # the last one must outlive a full disk
         write_atomically(file.resolve(), note)
     else:
-        with naming(file):
+        with naming_file(file):
             file.write_bytes(note.encode())
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...adapters.accounts.store import Accounts
 from ...adapters.web.site_folder import stays_inside
-from ...domain.content.failures import naming
+from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused
 from ...log.copying import catch_up
 from ...log.durable import sync
@@ -72,7 +72,7 @@ def _settings_files(home: Home) -> list[Path]:
 
 def _copy_file(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    with naming(target), target.open("wb") as file:
+    with naming_file(target), target.open("wb") as file:
         shutil.copymode(source, target)
         file.write(source.read_bytes())
         sync(file)

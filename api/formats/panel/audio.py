@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ....adapters.formats.panel.transcripts.voices import folded
 from ....domain.content.abridged import Abridged
-from ....domain.content.failures import naming
+from ....domain.content.file_errors import naming_file
 from ....domain.content.texts import ERASED, TextId
 from ....domain.content.validation import Refused, checked_name
 from ....domain.formats.panel.events import (
@@ -92,7 +92,7 @@ def voice_episode(home: Home, debate_id: str, *, by: str = "operator") -> Audio:
     record = _public_record(home, episode)
     with home.signing() as log, home.audio.work_folder(episode.id, episode.position) as folder:
         try:
-            with naming(file):
+            with naming_file(file):
                 voiced = _record(home, episode, record, made := Path(folder, file.name), voiced_by)
         finally:
             _unamended(home, episode)  # an amendment takes the folder away, and is the real cause
@@ -129,7 +129,7 @@ def make_video(
     if watch and not all(map(can_set, (record.title or "", *said))):
         gaps = f"Only Latin, Greek and Cyrillic are lettered, so {GAP} stands for some words."
         watch(Notice(f"{gaps} `export {episode.id} --format vtt` gives whole captions."))
-    with TemporaryDirectory(dir=target.parent) as folder, naming(target):
+    with TemporaryDirectory(dir=target.parent) as folder, naming_file(target):
         audio = record.audio
         if not (audio and audio.sentences_ms and sound and sound.stat().st_size == audio.size):
             sound = Path(folder, "voiced.mp3")

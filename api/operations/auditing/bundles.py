@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from ....adapters.web.archives import add_file, open_archive
 from ....domain.content import limits
 from ....domain.content.abridged import Abridged
-from ....domain.content.failures import naming
+from ....domain.content.file_errors import naming_file
 from ....domain.content.phrasing import counted
 from ....domain.content.validation import Refused, checked
 from ....domain.log_format import CHANGES_VISIBILITY
@@ -68,7 +68,10 @@ def bundle(
     if any(row.is_embargoed for row in rows):
         raise Refused(f"{found.id} is under embargo. Release it, and then make its bundle.")
     file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".onrecord-", dir=file.parent) as scratch, naming(file):
+    with (
+        tempfile.TemporaryDirectory(prefix=".onrecord-", dir=file.parent) as scratch,
+        naming_file(file),
+    ):
         new = Path(scratch, file.name)
         _add(new, [(MANIFEST, to_json(manifest))])
         _add(new, log_files(snapshot, found, covered))

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from ....domain.content.abridged import Abridged
-from ....domain.content.failures import naming
+from ....domain.content.file_errors import naming_file
 from ....domain.content.phrasing import listed
 from ....domain.content.validation import Refused
 from ....domain.formats.registry import format_named
@@ -108,7 +108,7 @@ def save_figures(
 
 def save(file: Path, data: bytes) -> str:
     file.parent.mkdir(parents=True, exist_ok=True)
-    with naming(file):
+    with naming_file(file):
         file.write_bytes(data)
     return str(file)
 

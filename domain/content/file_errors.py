@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def naming(file: object) -> Generator[None]:
+def naming_file(file: object) -> Generator[None]:
     """The system names the file when opening it fails, but not when writing to it does."""
     try:
         yield
