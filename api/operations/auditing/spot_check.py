@@ -31,7 +31,7 @@ from ...home import Home
 from ...runner.budget import checked_budget
 from ...runner.progress import Notice, Watch
 from ...runner.runner import first_error
-from .spot_seats import OwnSeats
+from .spot_routes import AuditorsRoutes
 
 _MOST_VOTES = 10_000
 _AT_ONCE = 8  # votes
@@ -110,7 +110,7 @@ def spot_check(
         known = ", ".join(sorted(seated)) or "none"
         raise Refused(f"This log has no model {unknown[0]!r}. Its roster keys are: {known}.")
     places = places_of_votes(log, seed, position_before(log, since), only, judges)
-    checker = _Checker(home, OwnSeats(home, roster), checked_budget(budget_usd) or 0, watch)
+    checker = _Checker(home, AuditorsRoutes(home, roster), checked_budget(budget_usd) or 0, watch)
 
     async def work() -> SpotCheck:
         try:
@@ -152,7 +152,9 @@ class _Ceiling:
 
 
 class _Checker:
-    def __init__(self, home: Home, seats: OwnSeats, budget_usd: float, watch: Watch | None) -> None:
+    def __init__(
+        self, home: Home, seats: AuditorsRoutes, budget_usd: float, watch: Watch | None
+    ) -> None:
         self.routes = Routes(seats.folder)
         self._log, self._gate, self._seats = home.log, Gate(home.log), seats
         self._ceiling = _Ceiling(round(budget_usd * 1e9))

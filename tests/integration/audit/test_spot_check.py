@@ -1,7 +1,7 @@
 import pytest
 
 from onrecord.adapters.providers.openrouter import OpenRouterRoute
-from onrecord.api.operations.auditing.spot_seats import OwnSeats
+from onrecord.api.operations.auditing.spot_routes import AuditorsRoutes
 from onrecord.domain.content.models import Model
 from onrecord.domain.content.validation import Refused
 from support.answers import ballot, critique
@@ -116,7 +116,7 @@ def test_a_clone_sends_the_key_only_to_the_providers_own_address(site, provider,
 def test_nothing_but_a_plain_model_on_a_providers_route_is_taken_from_the_log(site):
     def seat(**logged):
         model = Model(**{"name": "N", "lab": "L", "route": "openai", "model": "x-1"} | logged)
-        return OwnSeats(site.home(), None).for_judge("c", model, from_stranger=False)
+        return AuditorsRoutes(site.home(), None).for_judge("c", model, from_stranger=False)
 
     named = {"base_url": site.provider.url, "key_env": "OTHER", "headers_env": {"A": "OTHER"}}
     assert seat(**named, query={"a": "b"}, body={"a": 1}, command="x", price_in=0.0) == seat()

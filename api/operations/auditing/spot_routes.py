@@ -19,7 +19,7 @@ _PLAIN_ID = re.compile(r"(?!.*(\.\.|:online))(@(cf|hf)/)?[A-Za-z0-9][\w.:/-]*", 
 _ADD_IT = "Add that model to your own onrecord.toml, and name that file with --roster."
 
 
-class OwnSeats:
+class AuditorsRoutes:
     def __init__(self, home: Home, roster: str | PathLike[str] | None) -> None:
         # A home's settings are whoever's made it, and a key or a clone's mark can come with them.
         file = Path(roster).expanduser() if roster else None
