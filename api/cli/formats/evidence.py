@@ -103,7 +103,9 @@ def _sum_up(home: api.Home, batch: str) -> list[str]:
 
 
 @evidence.command("report")
-@click.option("--self-judged", is_flag=True, help="Only the runs in which a model judged itself.")
+@click.option(
+    "--self-judged", is_flag=True, help="Only the debates in which a model judged itself."
+)
 @click.option("--method", metavar="NAME[@VERSION]", help="Only debates under this method.")
 @batch_option
 @without_batch_option
