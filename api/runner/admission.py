@@ -1,4 +1,4 @@
-"""Starts a debate only if the budget can finish it, so that money is not spread over halves."""
+"""Limits how many debates run at once, so that a tight budget finishes some of them."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager

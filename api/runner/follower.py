@@ -31,9 +31,7 @@ class Follower:
         self._committer = committer
         self._on_entry = on_entry
         self._due: tuple[Debate | None, list[Step]] = None, []
-        self._uncommitted: dict[
-            int, tuple[Entry, Debate]
-        ] = {}  # by version; they may be rolled back
+        self._uncommitted: dict[int, tuple[Entry, Debate]] = {}  # by version
 
     async def append(self, decide: Callable[[Debate], Events]) -> bool:
         """Append what `decide` makes of the very latest state. False if that was nothing."""
