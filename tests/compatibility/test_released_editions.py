@@ -5,8 +5,8 @@ import json
 import pytest
 
 from support import corpus
+from support.corpus import RELEASED
 
-RELEASED = [1]
 # Only an event of a later log format leads to these, so no home of that release rests on them.
 CLIPPING_A_SPEECH = [r"32: \S+", r"""32: [.!?]["'\u201d)*]{0,3}\Z"""]
 A_LOGGED_IDENTITY = [r"32: (?<=\A[0-9a-f]{16})-[0-9a-f]{6}"]
@@ -27,7 +27,7 @@ def test_it_gives_each_raw_text_the_same_verdict(edition):
 @pytest.mark.parametrize("edition", RELEASED)
 def test_it_rests_on_the_same_patterns_and_words(edition):
     pinned = json.loads((corpus.PINNED / f"{edition}.patterns.json").read_bytes())
-    assert corpus.patterns_of(edition) == sorted([*pinned, *ADDED_LATER[edition]]), ADVICE
+    assert corpus.patterns_of(edition) == sorted([*pinned, *ADDED_LATER.get(edition, ())]), ADVICE
 
 
 @pytest.mark.parametrize("edition", RELEASED)

@@ -2,8 +2,6 @@
 
 import json
 import re
-import sqlite3
-from contextlib import closing
 
 import psycopg
 import pytest
@@ -14,8 +12,8 @@ from onrecord.api.operations.community.accounts import (
     new_recovery_code,
     recover_account,
 )
-from onrecord.domain.log_format import codec
 from onrecord.domain.rules.editions import LOG_FORMAT
+from support import samples
 from support.people import PASSWORD
 from support.samples import ERASED, HOMES, IS_FORMAT_OPEN, RELEASED_FORMAT, facts_of, opened
 
@@ -46,12 +44,13 @@ def test_it_opens_rebuilds_and_passes_its_audits_unchanged(sample, tmp_path):
     assert ERASED.encode() not in site.all_bytes()
 
 
-def test_its_paused_debate_is_finished_and_the_log_goes_on(sample, tmp_path, provider):
+def test_its_unfinished_debates_are_finished_and_the_log_goes_on(sample, tmp_path, provider):
     site = opened(sample, tmp_path, provider)
     kept = site.file("kept", site.json("checkpoint")["checkpoint"])
-    assert [each["status"] for each in site.json("resume", "--budget", 1)["debates"]] == [
-        "finished"
-    ]
+    then = json.loads((sample / "facts.json").read_text())["debates"]
+    unfinished = [name for name, each in then.items() if each["status"] in ("paused", "running")]
+    resumed = {each["id"]: each["status"] for each in site.json("resume", "--budget", 1)["debates"]}
+    assert resumed == dict.fromkeys(unfinished, "finished") != {}
     assert site.json("verify", "--since", kept)["ok"]
 
 
@@ -79,15 +78,18 @@ def test_it_works_in_the_tables_that_its_release_made_in_postgresql(
     assert_whole(site, sample)
 
 
-def test_the_samples_hold_every_released_format_and_its_every_type_of_event():
-    types, versions = set(), set()
-    for home in HOMES:
-        address = f"{(home / 'log.sqlite3').as_uri()}?immutable=1"
-        with closing(sqlite3.connect(address, uri=True)) as database:
-            states = database.execute("SELECT state FROM stored_events")
-            events = [json.loads(state)["event"] for (state,) in states]
-        types |= {event["type"] for event in events}
-        versions |= {event["format"] for event in events if event["type"] == "log.opened.v1"}
+def test_there_is_a_sample_of_every_released_format():
+    events = (event for home in HOMES for event in samples.events_in(home))
+    versions = {event["format"] for event in events if event["type"] == "log.opened.v1"}
     assert versions == set(range(1, RELEASED_FORMAT + 1))
     assert LOG_FORMAT - RELEASED_FORMAT in (0, 1)
-    assert types <= set(codec.types) if IS_FORMAT_OPEN else types == set(codec.types)
+
+
+def test_no_released_type_of_event_or_reading_is_lost(sample):
+    assert samples.types_in(sample) <= samples.known_types().keys()
+
+
+def test_once_a_format_is_released_its_sample_has_every_type_that_it_can_write():
+    assert IS_FORMAT_OPEN or samples.missing_from(HOMES[-1]) == [], (
+        "A new type needs the next log format: see docs/reference/compatibility.md."
+    )

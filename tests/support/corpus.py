@@ -14,6 +14,9 @@ import msgspec
 from msgspec.structs import replace
 
 from onrecord.api import Home
+from onrecord.domain.community.rules import allow
+from onrecord.domain.content.models import Model
+from onrecord.domain.content.request_fields import refused_field
 from onrecord.domain.content.texts import Draft
 from onrecord.domain.content.validation import Refused
 from onrecord.domain.engine import procedure
@@ -21,14 +24,20 @@ from onrecord.domain.engine.corrections import reread
 from onrecord.domain.engine.provenance import TextProvenance
 from onrecord.domain.events.attempts import Answered
 from onrecord.domain.events.base import Entry
+from onrecord.domain.events.readings import CannotRead
 from onrecord.domain.formats.registry import FORMATS, fold
-from onrecord.domain.rules.editions import EDITIONS
+from onrecord.domain.rules.editions import EDITIONS, Edition
+from onrecord.domain.rules.identity import identity_of
 from support.samples import HOMES
 
 PINNED = HOMES[0].parents[1] / "editions"
 ISSUE = "Food is wasted. See example.org for the figures."
 
-FORMATS_IN = {1: ("solutions", "panel", "arena")}
+RELEASED = sorted(int(each.name.partition(".")[0]) for each in PINNED.glob("*.corpus.jsonl"))
+
+FORMATS_IN = {1: ("solutions", "panel", "arena"), 2: ("solutions", "panel", "arena", "evidence")}
+# The rules that all editions share so far. The pins of edition 1 did not take them in.
+SHARED = (procedure.evolve, procedure.due, procedure.read, reread, allow, refused_field)
 PROCEDURE = ("evolve", "due", "policy", "decide", "allow", "prompt", "read")
 
 
@@ -45,14 +54,31 @@ def verdict(number, kind, text, correction=None):
         "language": edition.guess_language,
         "link": edition.check_link,
         "post": lambda text: edition.check_post([text], lambda: ISSUE, 400),
+        "object": partial(_object, edition),
+        "identity": partial(_identity, edition),
     }
     found = checks[kind](text) if kind in checks else _reading(edition, kind, text, correction)
     return json.loads(msgspec.json.encode(found))
 
 
+def _object(edition, text):
+    """The one that the reader takes for the answer, whatever a format would then make of it."""
+    reader, keys = edition.reader(text, "0" * 64, _draft(edition, 0)), ("title", "winner")
+    try:
+        found = reader.find(keys, lambda each: any(key in each for key in keys), vote="winner")
+    except CannotRead as error:
+        return error.flaw
+    return {"value": json.dumps(found, default=dict), "notes": reader.notes()}
+
+
+def _identity(edition, text):
+    model = Model(name="A name", lab="A lab", **json.loads(text))
+    return [found := identity_of(model), edition.fits_profile(found, model)]
+
+
 def _reading(edition, kind, text, correction):
-    """As if the text had come in place of the first such answer in the oldest sample home."""
-    histories, stored = _sample()
+    """As if the text had come in place of the first such answer in the sample homes."""
+    histories, stored = next(each for each in map(_sample, HOMES) if kind in each[0])
     start, *between, last = histories[kind]
     earlier = [replace(start, event=replace(start.event, edition=edition.number)), *between]
     debate, question, draft = fold(earlier), last.event.question, _draft(edition, 0)
@@ -81,10 +107,10 @@ def _draft(edition, number):
 
 
 @cache
-def _sample():
+def _sample(sample):
     with tempfile.TemporaryDirectory() as folder:
         for name in ("log.sqlite3", "accounts.sqlite3"):
-            shutil.copy(HOMES[0] / name, folder)
+            shutil.copy(sample / name, folder)
         with Home(Path(folder), database_url="") as home:
             entries = list(home.log.entries())
             stored = {row.id: (row.body or b"").decode() for row in home.log.every_text()}
@@ -141,8 +167,12 @@ def _reached(edition):
     formats = (FORMATS[name] for name in FORMATS_IN[edition])
     kinds = (type(each.earlier.get(edition, each)) for each in formats)
     stack = [EDITIONS[edition], *(getattr(each, name) for each in kinds for name in PROCEDURE)]
+    stack += SHARED if edition > 1 else ()
     while stack:
-        if id(each := stack.pop()) not in seen:
+        each = stack.pop()
+        # Shared code can look up any edition or format, and those are not its rules.
+        is_other = each is FORMATS or (type(each) is Edition and each.number != edition)
+        if id(each) not in seen and not is_other:
             seen[id(each)] = each
             stack += _parts(each)
     return seen.values()

@@ -1,9 +1,7 @@
 """What a release printed for its own sample home.
 
-    PYTHONPATH=tests python -m support.golden format-N
-
-Run that once, at the release. A later change that is meant is made by hand in the golden file,
-and goes in the changelog.
+`support.freeze` runs this once, at the release. A later change that is meant is made by hand in
+the golden file, and goes in the changelog.
 """
 
 import json
@@ -28,10 +26,19 @@ COMMANDS = {
     "report": ("arena", "report"),
     "verify": ("verify",),
 }
+SINCE_FORMAT_2 = {
+    "evidence-report": ("evidence", "report"),
+    "experiments": ("arena", "experiments"),
+    "tournament": ("arena", "report", "--batch", "Cup"),
+    "untouched": ("solutions", "scoreboard", "--untouched"),
+    "tolerances": ("tolerances",),
+}
 
 
 def outputs_of(site):
     found = {name: site.json(*words) for name, words in COMMANDS.items()}
+    if any(each["format"] == "evidence" for each in found["list"]["debates"]):
+        found |= {name: site.json(*words) for name, words in SINCE_FORMAT_2.items()}
     found |= {each["id"]: site.record(each["id"]) for each in found["list"]["debates"]}
     site.publish()
     found["verify-site"] = audit = site.audit_site()
@@ -61,6 +68,7 @@ def without_additions(now, then):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         made = outputs_of(opened(HOMES[0].with_name(sys.argv[1]), Path(folder)))
+    (GOLDEN / sys.argv[1]).mkdir()
     for name, value in made.items():
         text = json.dumps(value, indent=1, ensure_ascii=False)
         (GOLDEN / sys.argv[1] / f"{name}.json").write_text(text + "\n", "utf-8")

@@ -4,8 +4,12 @@ import hashlib
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+from onrecord.domain.events.base import Retired
+from onrecord.domain.log_format import codec
 from onrecord.domain.rules.editions import LOG_FORMAT
 from support.site import Site
 
@@ -38,6 +42,30 @@ def opened(sample, folder, provider=None):
     return site
 
 
+def events_in(home):
+    """As they are stored."""
+    address = f"{(home / 'log.sqlite3').as_uri()}?immutable=1"
+    with closing(sqlite3.connect(address, uri=True)) as database:
+        states = database.execute("SELECT state FROM stored_events")
+        return [json.loads(state)["event"] for (state,) in states]
+
+
+def types_in(home):
+    """Of its events and of their readings."""
+    events = events_in(home)
+    return {each["type"] for each in (*events, *(e["reading"] for e in events if "reading" in e))}
+
+
+def known_types():
+    return {each.__struct_config__.tag: each for each in (*codec.types.values(), *codec.readings)}
+
+
+def missing_from(home):
+    """The types that today's code can write, and the home lacks."""
+    written = {tag for tag, kind in known_types().items() if not issubclass(kind, Retired)}
+    return sorted(written - types_in(home))
+
+
 def facts_of(site):
     """What every later version must find in the home. Wording and added keys may differ."""
     debates = {}
@@ -45,7 +73,7 @@ def facts_of(site):
         record = site.record(listed["id"])
         facts = {key: record[key] for key in FACTS if key in record}
         for name in LISTS.keys() & record.keys():
-            facts[name] = _digest([[each[key] for key in LISTS[name]] for each in record[name]])
+            facts[name] = _digest([[*map(each.get, LISTS[name])] for each in record[name]])
         debates[record["id"]] = facts
     published = sorted(each for each in (site.publish() / "log").rglob("*") if each.is_file())
     return {
