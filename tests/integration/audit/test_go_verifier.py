@@ -146,8 +146,9 @@ def test_it_knows_that_a_hide_covers_a_posts_edits(verify, site):
     assert verify(site.publish(), site.json("key")["key"])["verdict"] == "pass"
 
 
-def test_it_recounts_a_home_of_format_1(verify, tmp_path):
-    site = opened(next(each for each in HOMES if each.name == "format-1"), tmp_path)
+@pytest.mark.parametrize("sample", HOMES, ids=lambda home: home.name)
+def test_it_recounts_the_home_of_each_release(sample, verify, tmp_path):
+    site = opened(sample, tmp_path)
     site.publish()
     assert_counts_are_the_published_ones(verify, site)
 
