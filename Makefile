@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Tests start many commands, and each would compile the package again.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest
 
-.PHONY: demo test test-quick lint bench faults surface docs
+.PHONY: demo test test-quick lint bench faults surface freeze docs
 
 demo: .venv/.local
 	@$(BIN)/onrecord demo $(ARGS)
@@ -33,6 +33,9 @@ faults: .venv/.test
 
 surface: .venv/.test
 	PYTHONPATH=tests $(BIN)/python -m support.surface
+
+freeze: .venv/.test
+	PYTHONPATH=tests $(BIN)/python -m support.freeze
 
 docs: .venv/.test
 	PYTHONPATH=tests $(BIN)/python -m support.reference

@@ -1,8 +1,6 @@
 """Closes today's log format and edition, and keeps what this release publishes.
 
-    PYTHONPATH=tests python -m support.freeze
-
-Run it once, on a release's final code. It writes only under `tests/compatibility`.
+Run `make freeze` once, on a release's final code. It writes only under `tests/compatibility`.
 """
 
 import subprocess
