@@ -18,20 +18,13 @@ def key_of(archive):
     return archive.with_name("key").read_text().strip()
 
 
-def _is_needed_for_the_log(path, file):
-    """The partial tiles of earlier checkpoints are many, and no check needs them."""
-    is_partial = file.parent.suffix == ".p"
-    is_outgrown = is_partial and int(file.name) < max(int(f.name) for f in file.parent.iterdir())
-    return path.startswith("log/") and not is_outgrown
-
-
 def _keep(site, folder):
     folder.mkdir(parents=True)
     (folder / "key").write_text(site.json("key")["key"] + "\n")
     with zipfile.ZipFile(folder / "site.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for file in sorted(filter(Path.is_file, site.publish().rglob("*"))):
             path = file.relative_to(site.public).as_posix()
-            if path == MANIFEST or holds_figures(path) or _is_needed_for_the_log(path, file):
+            if path == MANIFEST or holds_figures(path) or path.startswith("log/"):
                 archive.write(file, path)
     first = {each["format"]: each["id"] for each in site.json("batch", "list")["batches"][::-1]}
     for name, batch in first.items():
