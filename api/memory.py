@@ -1,6 +1,6 @@
 """What a home keeps outside its database, so that a rebuild or a restored backup loses none of it.
 
-That is what was erased, hidden, edited or revoked, by id or digest alone, and where it put copies.
+That is what was erased, hidden, edited, refused or revoked, by id or digest, and where copies are.
 """
 
 import json
@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 from filelock import FileLock
@@ -44,10 +44,21 @@ class Hide(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lifts: bool = False
 
 
+class Refusal(Struct, frozen=True, omit_defaults=True):
+    """An author's or a moderator's no to a debate on an issue or a topic, or its reversal."""
+
+    stream: str
+    written: int  # as a hide's
+    at: int
+    act: Literal["declined", "withdrawn", "rejected", "unapproved", "retracted"]
+    lifts: bool = False
+
+
 class Erasure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     texts: list[TextId] = []
     hides: list[Hide] = []
     superseded: list[TextId] = []
+    refusals: list[Refusal] = []
     names: list[int] = []  # accounts, as the next two are
     logins: list[int] = []
     deleted: list[int] = []

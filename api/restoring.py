@@ -26,6 +26,7 @@ from ..log.transparency.checkpoints import Verifier
 from ..projections.site.publishing.published_folder import FolderContents, PublishedFolder
 from .lost_edits import supersede_again, superseded_by
 from .lost_hides import hide_again, hides_in, unremembered_hides
+from .lost_refusals import refusals_in, refuse_again, unremembered_refusals
 from .memory import Erasure, Memory, first_event
 from .names import Named, has_login, has_name, named_by_texts
 from .revocations import revoke_again
@@ -44,13 +45,18 @@ def keep_erased(
     remembered = {text for each in (*known, *new) for text in each.texts}
     hides = [hide for each in (*known, *new) for hide in each.hides]
     replaced = {text for each in (*known, *new) for text in each.superseded}
+    refusals = [refusal for each in (*known, *new) for refusal in each.refusals]
     try:
         logged, new_hides = _erased_in(log), list(unremembered_hides(log, hides))
         superseded = superseded_by(log.entries(of=[Superseded]))
+        new_refusals = list(unremembered_refusals(log, refusals))
     except UnknownEvent:
         return False  # the log is damaged, and must still open for `verify` to say where
     unremembered = Erasure(
-        texts=sorted(logged - remembered), hides=new_hides, superseded=sorted(superseded - replaced)
+        texts=sorted(logged - remembered),
+        hides=new_hides,
+        superseded=sorted(superseded - replaced),
+        refusals=new_refusals,
     )
     if unremembered != Erasure():
         new.append(unremembered)
@@ -66,6 +72,8 @@ def keep_erased(
         if count := supersede_again(log, replaced - superseded, _BY, _draft):
             _tell(f"Withheld again {counted(count, 'text')} that an author had replaced")
             is_restored = True
+        if count := refuse_again(log, [*refusals, *new_refusals], _BY, _draft):
+            _tell(f"Repeated {counted(count, 'refusal')} of a debate")
     with suppress(AccountsFailed):  # whatever needs the accounts will say so
         _erase_accounts_again(log, accounts, known)
         with suppress(UnknownEvent):
@@ -109,6 +117,7 @@ def _learned(
                     texts=sorted(_erased_by(map(codec.decode, signed))),
                     hides=list(hides_in(map(codec.decode, signed))),
                     superseded=sorted(superseded_by(map(codec.decode, signed))),
+                    refusals=list(refusals_in(map(codec.decode, signed))),
                     site=there.root.hex(),
                 )
 

@@ -17,6 +17,7 @@ from ....domain.events.base import LABEL_PATTERN, Entry
 from ....log.store import Transaction
 from ....projections.read_models.community import StreamContext, community_at
 from ...home import Drafts, Home
+from ...lost_refusals import REFUSING_EVENTS
 
 
 class Act:
@@ -46,11 +47,15 @@ class Act:
 @contextmanager
 def acting(home: Home) -> Generator[Act]:
     drafts = home.drafts()
-    with home.signing() as log, log.transaction() as transaction:
-        act = Act(transaction, drafts)
-        yield act
-        for step in act.once_allowed:
-            step()
+    with home.signing() as log:
+        with log.transaction() as transaction:
+            act = Act(transaction, drafts)
+            yield act
+            for step in act.once_allowed:
+                step()
+            may_refuse = any(isinstance(e.event, REFUSING_EVENTS) for e in transaction.entries)
+        if may_refuse:
+            home.keep_erased()  # now, since a server may not open its log again before a restore
 
 
 def current(home: Home, account: Account) -> Account:

@@ -6,6 +6,7 @@ import pytest
 
 from onrecord import api
 from onrecord.api.operations.community import accounts, members
+from onrecord.projections.read_models.community import community_at
 from support.people import PASSWORD
 
 NEW = "a newer password"
@@ -139,3 +140,61 @@ def test_only_an_admin_ends_an_admins_suspension(town):
     api.suspend_account(home, "spam", "Adverts.", by=moderator)
     api.reinstate_account(home, "spam", "Forgiven.", by="Jo (moderator)")
     assert town.site.audits_pass()
+
+
+@pytest.mark.parametrize("source", ["the home", "the site"])
+def test_a_debate_that_was_refused_stays_refused(town, backup, source):
+    site, home = town.site, town.open("[people]\ndelay_minutes = 0\n", "a").home
+    ana, ben = town.person("ana"), town.person("ben")
+    declined, withdrawn, wanted = (town.post(ana, f"Bus {n} is late") for n in "123")
+    town.post(ben, "Its author left")
+    topics = [api.suggest_topic(home, ana, f"Ban {each}") for each in ("cars", "jets", "ships")]
+    for topic in topics:
+        api.rule_on_topic(home, topic, approved=True)
+    api.backup(home, backup)
+    api.delete_account(home, "ben")
+    api.withdraw_debate(home, withdrawn, "Spam.")
+    api.rule_on_topic(home, topics[0], approved=False)
+    for topic in topics[1:]:
+        api.unapprove_topic(home, topic, "Too soon.")
+    api.rule_on_topic(home, topics[2], approved=True)
+    for issue, choice in ((wanted, False), (wanted, True), (declined, False)):
+        api.choose_debate(home, ana, issue, wanted=choice)
+    if source == "the site":
+        site.publish()
+        (site.path / "erased.jsonl").unlink()
+    restore(town, backup)
+
+    assert list(town.waits()) == [wanted]
+    suggestions = community_at(home.log).suggestions
+    assert [suggestions[each].status for each in topics] == ["rejected", "suggested", "approved"]
+    with pytest.raises(api.Refused, match="author said no"):
+        api.order_debate(home, declined)
+    api.choose_debate(home, ana, declined, wanted=True)
+    size = home.log.size
+    home.close()
+    assert (home.log.size, set(town.waits())) == (size, {wanted, declined})
+    site.public = backup.with_name("new")
+    assert site.audits_pass()
+
+
+def test_a_no_holds_against_an_order_though_the_backup_had_no_request(town, backup):
+    home, ana = town.open().home, town.person("ana")
+    issue = town.post(ana, wants_debate=False)
+    api.backup(home, backup)
+    api.order_debate(home, issue)
+    api.choose_debate(home, ana, issue, wanted=False)
+    restore(town, backup)
+    api.order_debate(home, issue)
+    assert town.waits() == {}
+    assert town.site.audits_pass()
+
+
+def test_a_lost_no_is_not_applied_to_a_new_issue_with_the_same_id(town, backup):
+    home, ana = town.open().home, town.person("ana")
+    api.backup(home, backup)
+    api.choose_debate(home, ana, issue := town.post(ana), wanted=False)
+    restore(town, backup)
+    assert town.post(ana, "Another") == issue
+    home.close()
+    assert list(town.waits()) == [issue]
