@@ -49,7 +49,7 @@ _ENDINGS = (
 
 
 class NoBrowser(Exception):
-    """Its message says what to install."""
+    """Its message says what to install or change."""
 
 
 async def visible_text(
@@ -59,6 +59,9 @@ async def visible_text(
     path = next(filter(None, map(shutil.which, [program] if program else _PROGRAMS)), None)
     if path is None or find_spec("playwright") is None:
         raise NoBrowser('Install Chromium, and pip install "onrecord[browser]".')
+    # Chromium will not start its sandbox as root. Only a network of one's own may do without.
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--no-sandbox" not in web.browser_flags:
+        raise NoBrowser("Chromium has no sandbox as root. Run onrecord as another user.")
     from playwright.async_api import Error, async_playwright
 
     outcome: str | Exception = NotFetched(LinkVerdict.TOO_SLOW)
@@ -68,8 +71,7 @@ async def visible_text(
                 executable_path=path,
                 args=[f"--proxy-server={proxy}", *_FLAGS, *web.browser_flags],
                 env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
-                # Chromium will not start its sandbox as root.
-                chromium_sandbox=not hasattr(os, "geteuid") or os.geteuid() != 0,
+                chromium_sandbox=True,
             )
         except Error as error:
             outcome = NoBrowser(f"{path} did not start: {error.message.splitlines()[0]}")

@@ -1,6 +1,7 @@
 """News sites on one loopback server. Names resolve through the test's own resolver alone."""
 
 import hashlib
+import os
 import socket
 import ssl
 import threading
@@ -68,8 +69,11 @@ class News:
         while not self.done.wait(0.02):
             yield b" "
 
+    needs_sandbox = os.geteuid() != 0  # root can have none, and these pages are the test's own
+
     def web(self):
         flags = [f"--ignore-certificate-errors-spki-list={self._pin}"]
+        flags += [] if self.needs_sandbox else ["--no-sandbox"]
         return Web(self._resolve, ["127.0.0.1/32"], self._trust, flags)
 
     def close(self):

@@ -130,6 +130,17 @@ def test_with_no_browser_it_opens_with_the_plain_question(site, provider):
     assert "no browser" in record["desk"]["checks"][-1]["explanation"]
 
 
+def test_root_opens_no_page_without_a_sandbox(site, provider, news, monkeypatch):
+    news.needs_sandbox = True
+    monkeypatch.setattr("os.geteuid", lambda: 0)
+    monkeypatch.setattr("playwright.async_api.async_playwright", None)
+    configure(site)
+    record = daily(site, provider, quote={"text": QUOTE, "speaker": "Okafor", "link": ONE})
+
+    assert (record["number"], record["desk"]["opener"]) == (1, None)
+    assert "no browser" in record["desk"]["checks"][-1]["explanation"]
+
+
 OLD, DATED = "https://daily.example.net/old", "https://daily.example.net/dated"
 
 
