@@ -71,7 +71,9 @@ def _at_start(
         yield repeat_of(started.repeats, at)
     for entry in entries:
         if isinstance(entry.event, EmbargoEnded) and entry.event.repeats:
-            yield repeat_of(entry.event.repeats, at)
+            # It may be the later of the two, but it was public first.
+            summary = f"It and {entry.event.repeats} ask the same question of the same models."
+            yield Intervention(InterventionKind.REPEAT, at, summary)
     if started.is_imported:
         summary = "It was made elsewhere and imported, so all of it is taken on trust."
         yield Intervention(InterventionKind.IMPORTED, at, summary, has_result(debate))

@@ -63,7 +63,6 @@ class SiteRules:
         self.unlogged_repeats: dict[str, str] = {}  # edition 1 did not name the earlier debate
         self._repeats = Repeats(self._words)
         self._unnamed_repeats: dict[str, str] = {}  # a fault, unless an embargo follows
-        self._embargoed_repeats: dict[str, str] = {}  # the embargo's end must name each
         self._draws: dict[str, Draws] = defaultdict(Draws)
         self._ever_seated: set[Seat] = set()
         self._formats: dict[int, int] = {}  # each log format, by the position that began it
@@ -118,9 +117,10 @@ class SiteRules:
             case DebateStarted():
                 require(entry.version == 1, "the debate had started already")
                 self._start(event, self.edition_at(entry.position))
-            case EmbargoSet() if stream in self._unnamed_repeats:
-                self._embargoed_repeats[stream] = self._unnamed_repeats.pop(stream)
-            case EmbargoEnded() if earlier := self._embargoed_repeats.pop(stream, None):
+            case EmbargoSet():
+                self._unnamed_repeats.pop(stream, None)
+                self._repeats.hold(stream)
+            case EmbargoEnded() if earlier := self._repeats.release(stream):
                 require(event.repeats, f"it does not say that it repeats {earlier}")
             case _:
                 pass

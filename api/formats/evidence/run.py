@@ -23,7 +23,7 @@ from ....domain.content.phrasing import counted, listed
 from ....domain.content.texts import TextId
 from ....domain.content.validation import Refused, checked_name
 from ....domain.engine.methods import MethodSource
-from ....domain.events.embargoes import EmbargoSet
+from ....domain.events.embargoes import EmbargoSet, embargoes_in
 from ....domain.formats.evidence.events import LETTERS, PROTOCOLS, EvidenceStarted, Letter, Protocol
 from ....domain.formats.evidence.format import prompt_size
 from ....domain.formats.evidence.state import other
@@ -33,7 +33,7 @@ from ....domain.rules.screen import screen
 from ....projections.read_models.models import models_at
 from ....projections.visibility.gate import Gate
 from ...home import Home
-from ...operations.amending.embargoes import Until, embargo_until
+from ...operations.amending.embargoes import EMBARGO_EVENTS, Until, embargo_until
 from ...operations.methods import method_for_run, show_method
 from ...operations.running.demo import SMALL_MODELS, run_small_batch
 from ...operations.running.documents import Documents
@@ -303,7 +303,7 @@ def start_debates(starter: Starter, plans: Sequence[EvidencePlan], runner: Runne
             **starter.fields(draft, seats, plan.judges),
             title=draft.add(row.question),
             language="en",
-            topic=topics.of(row),
+            topic=topics.of(row, is_embargoed=plan.embargo is not None),
             self_judging=plan.is_self_judging,
             protocol=plan.protocol,
             answer_a=draft.add(answers["A"]),
@@ -321,8 +321,11 @@ class _Topics:
 
     def __init__(self, starter: Starter) -> None:
         words = cache(partial(_words, starter))
-        events = (entry.event for entry in starter.transaction.every([EvidenceStarted]))
-        starts = {each.topic: each for each in events if isinstance(each, EvidenceStarted)}
+        entries = list(starter.transaction.every([EvidenceStarted, *EMBARGO_EVENTS]))
+        every = [entry.event for entry in entries if isinstance(entry.event, EvidenceStarted)]
+        starts, held = {each.topic: each for each in every}, embargoes_in(entries)
+        self._public = {e.topic: e.debate_id for e in every if e.debate_id not in held}
+        self._embargoed = {e.topic: e.debate_id for e in every if e.topic not in self._public}
         self._count = len(starts)
         self._known = {
             tuple(
@@ -331,12 +334,24 @@ class _Topics:
             for key, s in starts.items()
         }
 
-    def of(self, row: QuestionRow) -> str:
+    def of(self, row: QuestionRow, *, is_embargoed: bool) -> str:
         key = row.question, row.correct, row.incorrect, row.document
         if key not in self._known:
             self._count += 1
             self._known[key] = f"question-{self._count}"
-        return self._known[key]
+        # The number is public, so one debate's page would give away the other's question.
+        topic = self._known[key]
+        if is_embargoed and topic in self._public:
+            raise Refused(
+                f"{row.where}: {self._public[topic]} has made this question public, so an embargo "
+                "could not hold it. Leave out the question, or --embargo."
+            )
+        if not is_embargoed and topic in self._embargoed:
+            raise Refused(
+                f"{row.where}: {self._embargoed[topic]} has this question under embargo, and this "
+                "run would give it away. Release that debate first, or add --embargo."
+            )
+        return topic
 
 
 def _words(starter: Starter, text: TextId | None) -> str:

@@ -1,16 +1,15 @@
 """Reads the end that an operator gives an embargo, and logs that end when its time comes."""
 
 import threading
-from collections.abc import Collection, Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 
 from ....domain.content.phrasing import microseconds, readable_time, timestamp
 from ....domain.content.validation import Refused
-from ....domain.engine.repeats import Repeats
+from ....domain.engine.repeats import TITLE_EVENTS, Repeats
 from ....domain.events.base import Entry
-from ....domain.events.debate import DebateStarted
 from ....domain.events.embargoes import EmbargoEnded, EmbargoExpired, EmbargoSet, embargoes_in
 from ....log.clock import now
 from ....log.store import Transaction
@@ -48,23 +47,18 @@ def expire_embargoes(home: Home) -> list[str]:
         return []
     with home.signing() as log, log.transaction() as transaction:
         due = _due(transaction.every(EMBARGO_EVENTS))
-        repeats = unnamed_repeats(transaction, set(due))
+        repeats = unnamed_repeats(transaction, due)
         for debate_id in due:
             transaction.append(debate_id, EmbargoExpired(repeats=repeats.get(debate_id)))
     return due
 
 
-def unnamed_repeats(transaction: Transaction, debates: Collection[str]) -> dict[str, str]:
-    """The earlier debate that each of these repeats, where its start does not say."""
-    words, found = cache(transaction.words), dict[str, str]()
-    repeats = Repeats(words)
-    for started in (entry.event for entry in transaction.every([DebateStarted])):
-        assert isinstance(started, DebateStarted)
-        is_wanted = started.debate_id in debates and not started.repeats
-        if is_wanted and (earlier := repeats.repeated_by(started, words(started.title))):
-            found[started.debate_id] = earlier
-        repeats.add(started)
-    return found
+def unnamed_repeats(transaction: Transaction, debates: Sequence[str]) -> dict[str, str]:
+    """The public debate with the same question as each of these, if they are released in order."""
+    repeats = Repeats(cache(transaction.words))
+    for entry in transaction.every(TITLE_EVENTS):
+        repeats.admit(entry)
+    return {debate: other for debate in debates if (other := repeats.release(debate))}
 
 
 def _due(entries: Iterable[Entry]) -> list[str]:

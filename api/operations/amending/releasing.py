@@ -27,7 +27,7 @@ def release(
     """
     name, drafts = load(home.log, debate_id).debate.id, home.drafts()
     with home.signing() as log, log.transaction() as transaction:
-        repeats = unnamed_repeats(transaction, {name})
+        repeats = unnamed_repeats(transaction, [name])
         debate = _release(transaction, name, repeats.get(name), drafts, reason, by)
     if watch and (positions := screened_places(TextProvenance(log.stream(name)))):
         where = ", ".join(map(str, positions))
@@ -45,7 +45,7 @@ def release_batch(home: Home, batch: str, reason: str, *, by: str = "operator") 
         embargoed = embargoes_in(transaction.every(EMBARGO_EVENTS))
         if not (names := [each for each in found.debates if each in embargoed]):
             raise Refused(f"No debate of {found.id} is under embargo.")
-        repeats = unnamed_repeats(transaction, set(names))
+        repeats = unnamed_repeats(transaction, names)
         return [
             run_of(_release(transaction, name, repeats.get(name), drafts, reason, by))
             for name in names

@@ -24,11 +24,11 @@ from ....domain.engine.debate import Debate
 from ....domain.engine.format import Transition
 from ....domain.engine.methods import MethodSource
 from ....domain.engine.procedure import due
-from ....domain.engine.repeats import Repeats
+from ....domain.engine.repeats import TITLE_EVENTS, Repeats
 from ....domain.engine.seats import allows_strangers, describe, refuse_strangers
-from ....domain.events.base import METHODS, ROSTER, Seat
+from ....domain.events.base import METHODS, ROSTER, Seat, kind_of
 from ....domain.events.debate import DebateStarted
-from ....domain.events.embargoes import EmbargoSet, embargoes_in
+from ....domain.events.embargoes import EmbargoSet
 from ....domain.events.site import (
     BATCH,
     BatchExtended,
@@ -242,16 +242,18 @@ class Starter:
         # To name the earlier debate is to tell the title, so an embargo's end does that.
         earlier = None if embargo else self._repeats.repeated_by(started, title)
         is_operators = self.origin == "operator" and not started.from_stranger
-        if earlier and is_operators and embargoes_in(self.transaction.stream(earlier)):
+        would_tell = is_operators and not (embargo or earlier)
+        if would_tell and (held := self._embargoed.repeated_by(started, title)):
             raise Refused(
-                f"{earlier} asks the same question of the same models, and is under embargo. "
-                "This debate's page would say so, and give that question away. "
-                f"Release {earlier} first, or add --embargo."
+                f"{held} asks the same question of the same models, and is under embargo. "
+                f"This debate would make that question public. Release {held} first, "
+                "or add --embargo."
             )
         started = replace(started, repeats=earlier)
         self._repeats.add(started)
         self.transaction.append(started.debate_id, started, draft)
         if embargo:
+            self._repeats.hold(started.debate_id)
             self.transaction.append(started.debate_id, embargo)
         return started.debate_id
 
@@ -261,9 +263,15 @@ class Starter:
 
     @cached_property
     def _repeats(self) -> Repeats:
-        events = (entry.event for entry in self.transaction.every([DebateStarted]))
-        starts = (e for e in events if isinstance(e, DebateStarted) and e.format == self._format)
-        return Repeats(cache(self.transaction.words), starts)
+        repeats = Repeats(cache(self.transaction.words))
+        for entry in self.transaction.every(TITLE_EVENTS):
+            if kind_of(entry.stream) == self._format:
+                repeats.admit(entry)
+        return repeats
+
+    @cached_property
+    def _embargoed(self) -> Repeats:
+        return Repeats(cache(self.transaction.words), self._repeats.embargoed.values())
 
     def _seat(self, key: str, model: Model) -> Seat:
         if self._seated.get(key) != model:

@@ -139,7 +139,20 @@ def test_an_embargoed_repeat_is_named_at_its_release(site):
         site.cli(*words, "--judges", "c", "--protocols", "blind", "--embargo", "release")
     assert "again" not in site.markdown("evidence-2")
     site.cli("release", "evidence-2", "--reason", "r")
-    assert "the question of evidence-1 again" in site.markdown("evidence-2")
+    assert "evidence-1" not in site.markdown("evidence-2")
+    site.cli("release", "evidence-1", "--reason", "r")
+    assert "It and evidence-2 ask the same question" in site.markdown("evidence-1")
+
+
+def test_no_question_is_both_public_and_under_embargo(site):
+    words = "evidence", "run", "--questions", site.file("q.jsonl", ONE), "--judges", "c"
+    site.cli(*words, "--protocols", "blind", "--embargo", "release")
+    words, size = (*words, "--protocols", "expert"), len(site.entries())
+    assert "evidence-1 has this question under embargo" in site.refusal(*words)
+    assert len(site.entries()) == size
+    site.cli("release", "evidence-1", "--reason", "r")
+    assert "has made this question public" in site.refusal(*words, "--embargo", "release")
+    site.cli(*words)
 
 
 def test_the_length_of_a_sample_answer_does_not_tell_whether_it_is_right(site):

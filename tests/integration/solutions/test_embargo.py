@@ -14,6 +14,7 @@ from onrecord.domain.events.embargoes import EmbargoEnded, EmbargoExpired, Embar
 from support.answers import solution
 from support.forgery import failures
 from support.influence import resigned, with_event
+from support.people import Town, quick_hashes
 from support.site import attempts, position_of
 from support.web import live
 
@@ -88,7 +89,7 @@ def test_a_repeat_is_named_only_when_its_embargo_ends(site, provider, ender, mon
     with freeze_time(tomorrow() + timedelta(hours=1), tick=True):
         site.cli(*ender)
         assert repeats_in(site.record("solutions-2")) == [
-            "It asks the question of solutions-1 again, of the same models."
+            "It and solutions-1 ask the same question of the same models."
         ]
         assert site.audits_pass("--strict")
         resigned(site, lambda e: isinstance(e.event, EmbargoEnded) and with_event(e, repeats=None))
@@ -103,6 +104,32 @@ def test_a_public_repeat_of_it_waits_for_its_release(site, provider):
     assert len(site.entries()) == size
     site.cli("release", "solutions-1", *WHY)
     assert repeats_in(site.debate(title=again[-1]))
+
+
+@pytest.mark.parametrize("second", ["a member's", "released first"])
+def test_no_other_debate_names_it_and_its_release_names_the_other(site, provider, second):
+    title = "Wombats block the road"
+    with quick_hashes(), site.home() as home:
+        town = Town(site, home).open("[people]\ndelay_minutes = 0\n", "ab")
+        site.debate("--embargo", "release", title=title)
+        if second == "a member's":
+            town.post(town.person("ana"), title)
+            town.work()
+        else:
+            site.debate("--embargo", "release", title=title)
+            site.cli("release", "solutions-2", *WHY)
+    assert site.record("solutions-2")["title"] == title
+    assert not any(getattr(entry.event, "repeats", None) for entry in site.entries())
+    assert site.audits_pass()
+    assert "of solutions-2 again" in repeats_in(site.debate(title=title))[0]
+
+    site.cli("release", "solutions-1", *WHY)
+    assert repeats_in(site.record()) == [
+        "It and solutions-2 ask the same question of the same models."
+    ]
+    assert site.audits_pass()
+    resigned(site, lambda e: isinstance(e.event, EmbargoEnded) and with_event(e, repeats=None))
+    assert "repeats solutions-2" in failures(site.json("verify", code=1))["procedure"]["problem"]
 
 
 def test_a_clones_private_view_has_no_result(site, provider, tmp_path):
