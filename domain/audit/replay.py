@@ -207,7 +207,7 @@ class Replay:
         if answered.public_answer is None:
             return
         debate, question = self.debate, answered.question
-        require(answered.public_answer in own, "the public answer is not a text of this entry")
+        require(answered.public_answer in own, "the public answer is not a text of this event")
         reads = debate.format.reads_documents(debate, question)
         require(
             reads
