@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -103,7 +104,7 @@ def prove(position: int, at: str | None, as_json: bool) -> None:
 @click.option(
     "--keep",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="If it passes, save its checkpoint here. One that is there is the default --since.",
+    help="If it passes, save its checkpoint here. One that is there is checked first.",
 )
 @click.option(
     "--strict", is_flag=True, help="Also fail if the operator could have shaped a result."
@@ -140,19 +141,10 @@ def verify(
             raise click.BadParameter(f"File '{since}' does not exist.", param_hint="'--since'")
         say(f"{since} is not there yet, so no earlier checkpoint is checked.", err=True)
         since = None
-    if keep and _holds_checkpoint(keep):
-        since = since or keep  # or a rewritten log would replace the only proof of that
+    kept = keep if keep and _holds_checkpoint(keep) else None
     what = "bundle" if bundle else "site"
     if (where := bundle or site) is None:
-        audit = api.verify(
-            open_home(),
-            key=key,
-            since=since,
-            replay=not no_replay,
-            strict=strict,
-            policy=policy,
-            stamp_roots=stamp_roots,
-        )
+        audit_of = partial(api.verify, open_home(), key=key, replay=not no_replay)
     elif no_replay:
         raise click.UsageError(f"--no-replay is for a home, and not for --{what}.")
     elif key is None:
@@ -160,14 +152,18 @@ def verify(
             f"--{what} needs --key. Get it from the operator, not from the {what}."
         )
     else:
-        audit = (api.verify_bundle if bundle else api.verify_site)(
-            where, key, since=since, strict=strict, policy=policy, stamp_roots=stamp_roots
-        )
-    report(audit, as_json, audit_lines)
-    if not audit.ok:
+        audit_of = partial(api.verify_bundle if bundle else api.verify_site, where, key)
+    run = partial(audit_of, strict=strict, policy=policy, stamp_roots=stamp_roots)
+    audit = continuing = run(since=since or kept)
+    if audit.ok and since and kept and since.read_bytes() != kept.read_bytes():
+        # Or a rewritten log would replace the only proof of that.
+        say(f"The log continues {since}. Now checking {kept}, before it is replaced.", err=True)
+        continuing = run(since=kept)
+    report(audit if continuing.ok else continuing, as_json, audit_lines)
+    if not continuing.ok:
         raise click.exceptions.Exit(NOT_DONE)
-    if keep and audit.checkpoint:
-        _keep(keep, audit.checkpoint)
+    if keep and continuing.checkpoint:
+        _keep(keep, continuing.checkpoint)
 
 
 def _holds_checkpoint(file: Path) -> bool:
@@ -202,6 +198,9 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     has_failed = any(check.result == "failed" for check in audit.checks)
     for check in audit.checks:
         yield f"{check.name:<12} {_outcome(check, has_failed)}"
+        if check.name == "influence" and check.faults:
+            yield "  See the interventions marked ! below."
+            continue
         yield from (f"  {one_line(str(fault))}." for fault in check.faults)
         if more := check.fault_count - len(check.faults):
             yield f"  And {more:,} more."

@@ -99,11 +99,32 @@ def test_keep_replaces_neither_the_proof_of_a_rewrite_nor_another_file(site, tmp
     public, key = site.publish(), site.file("key.txt", site.json("key")["key"])
     assert "since" in failures(site.audit_site("--keep", kept, code=1))
     assert kept.read_text() == theirs
+    ours = site.file("ours", site.json("checkpoint")["checkpoint"])
+    assert "since" in failures(site.audit_site("--since", ours, "--keep", kept, code=1))
+    assert "since" in failures(site.json("verify", "--since", ours, "--keep", kept, code=1))
+    assert kept.read_text() == theirs
     refused = site.cli("verify", "--site", public, "--key", key, "--keep", key, code=2)
     assert "other than a checkpoint" in refused.stderr
     assert "such as --site" in site.cli("verify", public, code=2).stderr
     with live(site) as client:
         site.cli("verify", "--site", f"{client.base_url}index.html", "--key", key)
+
+
+def test_keep_moves_on_once_the_log_continues_both_checkpoints(site):
+    files = []
+    for name in ("kept", "since", "latest"):
+        site.cli("note", name)
+        files.append(site.file(name, site.json("checkpoint")["checkpoint"]))
+    kept, since, latest = files
+    site.cli("verify", "--since", since, "--keep", kept)
+    assert kept.read_text() == latest.read_text()
+
+
+def test_a_strict_audit_tells_each_intervention_once(site):
+    site.cli("hide", site.debate()["id"], "--reason", "r")
+    said = site.cli("verify", "--strict", code=1).stdout
+    assert said.count("An operator hid it") == 1
+    assert "influence    FAILED\n  See the interventions marked ! below." in said
 
 
 def test_a_site_cannot_send_the_auditor_elsewhere(site):
