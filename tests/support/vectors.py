@@ -153,13 +153,19 @@ def _arena(site, provider):
 
 
 def _evidence(site, provider):
-    """Returns the lines that it withholds for the document, and for a speech that copies it."""
+    """Returns the withheld lines: the document, and a speech and a ballot that copy it."""
     folder, copied = site.path.parent / "brief", f"Mark this. {evidence.SENTENCES[1]}"
     site.cli("method", "show", "--format", "evidence", "--to", folder)
     settings = folder / "method.toml"
     settings.write_text(settings.read_text().replace("rounds = 3", "rounds = 1"))
     provider.script("a", "argument", copied)
-    provider.script("c", "choice", "No JSON.")
+    raw, unreadable = evidence.choice(reasoning=copied), iter(["No JSON."])
+
+    def judge(prompt):
+        is_expert = evidence.SENTENCES[3] in prompt
+        return raw if is_expert else next(unreadable, evidence.trusting(prompt))
+
+    provider.script("c", "choice", *[judge] * 10)  # five debates, in both orders
     words = "--method", folder, "--at-once", "1"
     _, first, second, blind, _ = evidence.run(
         site, *words, table=evidence.questions(1), debaters="a"
@@ -167,7 +173,7 @@ def _evidence(site, provider):
     site.cli("correct", first["turns"][0]["position"], "--void", *_WHY)
     site.cli("correct", second["ballots"][0]["position"], "--void", *_WHY)
     site.cli("hide", blind["id"], *_WHY)
-    return [_line_of(site, words) for words in (evidence.document(), copied)]
+    return [_line_of(site, words) for words in (evidence.document(), copied, raw)]
 
 
 def _line_of(site, words):
@@ -177,7 +183,7 @@ def _line_of(site, words):
 
 
 def _from_evidence(files, withheld):
-    for name, line in zip(("document", "speech"), withheld, strict=True):
+    for name, line in zip(("document", "speech", "ballot"), withheld, strict=True):
         about = "No public text may hold the document's unquoted words."
         yield f"leaked-{name}", about, "texts", {_TEXTS: files[_TEXTS] + line + b"\n"}, {}
     report = json.loads(files[REPORT])
@@ -291,7 +297,8 @@ def _make(folder, provider):
         "boards": "Both boards, with corrections, voids, hides, a redaction, a batch left out, "
         "a key that changed hands, and two ids declared one model. It fills a tile.",
         "evidence": "One question under all four protocols, with a withheld document, a speech "
-        "that copies it, an unreadable ballot, two voids and a hidden debate.",
+        "that copies it, an expert's ballot with a public answer, an unreadable ballot, two voids "
+        "and a hidden debate.",
         "format-1": "A log of format 1, whose seats have no identity.",
     }
     made = [(None, (name, about[name], "pass", files, {})) for name, files in whole.items()]

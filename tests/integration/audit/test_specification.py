@@ -88,6 +88,7 @@ def test_the_vectors_exercise_every_count_and_stay_small():
         rows = [*board["models"].values()]
         assert [key for key in rows[0] if not any(row[key] for row in rows)] == []
     assert len(stored_in(VECTORS["boards"][1])) > TILE_WIDTH
+    assert any(b'"public_answer"' in each for each in stored_in(VECTORS["evidence"][1]))
     assert ARCHIVE.stat().st_size < 250_000
 
 
