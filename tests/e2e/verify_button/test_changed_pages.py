@@ -151,3 +151,25 @@ def test_only_markdowns_own_marks_may_differ(in_chromium, debates, logged, shown
       return !firstDifference(shown, prose(logged));
     }}"""
     assert in_chromium.run(compare, [logged, shown]) == is_true
+
+
+@pytest.mark.parametrize(
+    ("shown", "quoted"),
+    [
+        ("A tram is free for all who ride. Next part.", ["“tram is”", "“bus is”"]),
+        ("A bus is not free for all who ride. Next part.", ["“not free”", "“free”"]),
+        ("A bus is for all who ride. Next part.", ["“for”", "“free for”"]),
+        ("A bus is freer for all who ride. Next part.", ["“freer for”", "“free for”"]),
+        ("A bus is free for all who pay. Next part.", ["“pay.”", "“ride.”"]),
+    ],
+)
+def test_one_changed_word_is_quoted_with_little_else(in_chromium, debates, shown, quoted):
+    if "arena-8" not in in_chromium.run("() => location.href"):
+        in_chromium.goto(f"{debates}/arena-8/")
+    compare = f"""async (shown) => {{
+      const {{ firstDifference, prose }} = await ({MODULE})("compare");
+      const claims = [prose("A bus is free for all who ride."), "Next part."];
+      const found = firstDifference(shown, claims);
+      return [found.shown, found.wanted];
+    }}"""
+    assert in_chromium.run(compare, shown) == quoted

@@ -14,6 +14,7 @@ export const repeated = (claim) => ({ again: claim });
 export const exactly = (token) => ({ token });
 
 const QUOTED = 70;
+const MOST_SKIPPED = 8; // words; further on, two could agree by chance
 const collapsed = (text) => inert(text).replace(/\s+/g, " ").trim();
 const isInWord = (letter) => /[\p{L}\p{N}]/u.test(letter ?? "");
 
@@ -85,6 +86,18 @@ export function visibleForms(text) {
   return units;
 }
 
+// Both texts up to the first of two words on which they agree again, or else no more of the page than was wanted.
+function differing(shown, wanted) {
+  const [here, there] = [shown, wanted].map((text) => text.split(" ").filter(Boolean).slice(0, QUOTED));
+  const upTo = (inHere, inThere) => [here.slice(0, inHere).join(" "), there.slice(0, inThere).join(" ")];
+  for (let skipped = 1; skipped <= MOST_SKIPPED; skipped++) {
+    for (let i = 0, j = skipped; j >= 0; i++, j--) {
+      if (there[j + 1] && here[i] === there[j] && here[i + 1] === there[j + 1]) return upTo(i + 1, j + 1);
+    }
+  }
+  return upTo(there.length || QUOTED, QUOTED);
+}
+
 // Null if the text is as claimed. Otherwise the furthest `offset` that fitted, and what was `wanted` there.
 export function firstDifference(visible, claim) {
   let furthest = { offset: -1 };
@@ -97,7 +110,7 @@ export function firstDifference(visible, claim) {
   // Two claims may have a space between them, and must where they would run into one word.
   function begin(at, first) {
     if (visible[at] === " ") return [at + 1];
-    return isInWord(visible[at - 1]) && isInWord(first[0]) ? missed(at, () => first) : [at];
+    return isInWord(visible[at - 1]) && isInWord(first[0]) ? missed(at, () => ` ${first}`) : [at];
   }
 
   function matchWords(offsets, words) {
@@ -150,5 +163,8 @@ export function firstDifference(visible, claim) {
     return words ? `“${words.slice(0, QUOTED)}${words.length > QUOTED ? "…" : ""}”` : "nothing more";
   };
   const { offset, wanted } = furthest;
-  return { offset, shown: quoted(visible.slice(offset, offset + 2 * QUOTED)), wanted: quoted(wanted()) };
+  // A word that differs only in its ending is quoted whole.
+  const start = isInWord(visible[offset]) ? visible.slice(Math.max(0, offset - QUOTED), offset).match(/[\p{L}\p{N}]*$/u)[0] : "";
+  const [here, there] = differing(start + visible.slice(offset, offset + 2 * QUOTED), start + wanted());
+  return { offset, shown: quoted(here), wanted: quoted(there) };
 }
