@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...adapters.accounts.store import Accounts
+from ...adapters.imports.paths import given_path
 from ...adapters.web.site_folder import stays_inside
 from ...domain.content.file_errors import naming_file
 from ...domain.content.validation import Refused
@@ -35,7 +36,7 @@ def backup(home: Home, folder: str | PathLike[str]) -> BackedUp:
 
     The copy is a home that can be read and audited. It has no signing key.
     """
-    target, log = Path(folder).expanduser(), home.log
+    target, log = given_path(folder, "folder").expanduser(), home.log
     remove_unfinished(home.path)
     _refuse_place(home, target)
     home.sign_if_possible()

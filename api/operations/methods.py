@@ -2,7 +2,6 @@
 
 import difflib
 from os import PathLike
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from ...adapters.imports.methods import (
     shipped_names,
     write_method,
 )
+from ...adapters.imports.paths import given_path
 from ...domain.content.abridged import Abridged
 from ...domain.content.phrasing import timestamp
 from ...domain.content.validation import Refused, checked_name, checked_reason
@@ -118,7 +118,7 @@ def show_method(
         source = _shipped(format, name or FORMATS[format].default_method, logged)
     if to is not None:
         written = source if language is None else _with_language(format, source, language)
-        write_method(written, Path(to), catalogue("pt"))
+        write_method(written, given_path(to, "to"), catalogue("pt"))
     elif language is not None:
         raise Refused("--language adds a language to the files that --to writes. Give both.")
     return _shown(format, source, method)
@@ -212,7 +212,7 @@ def _format_of(home: Home, method: str | PathLike[str], given: str | None) -> st
     """Where none is given, the first that has such a method, or else the first of all."""
     if given is not None:
         return format_named(given).name
-    typed, folder = str(method).strip().lower(), Path(method).expanduser()
+    typed, folder = str(method).strip().lower(), given_path(method, "method").expanduser()
     form = described_form(folder) if typed and folder.is_dir() else None
     for name, each in FORMATS.items():
         logged = logged_methods(home, name)
@@ -227,7 +227,7 @@ def _source(
 ) -> tuple[MethodSource, bool]:
     logged = logged_methods(home, format)
     typed, shipped = str(method).strip().lower(), shipped_names(format)
-    folder = Path(method).expanduser()
+    folder = given_path(method, "method").expanduser()
     if typed and folder.is_dir() and (name or typed not in shipped):
         own_name = (name or folder.resolve().name).strip().lower()
         if own_name == IMPORTED:

@@ -2,10 +2,10 @@
 
 import re
 from os import PathLike
-from pathlib import Path
 
 from msgspec.structs import replace
 
+from ...adapters.imports.paths import given_path
 from ...adapters.web.site_folder import locked
 from ...domain.content.texts import CONTACT_DETAILS, TextId
 from ...domain.content.validation import Refused, checked
@@ -32,7 +32,7 @@ def publish(home: Home, folder: str | PathLike[str]) -> Published:
 
     The home remembers the folder, and updates it whenever words are withheld.
     """
-    root, log = Path(folder).expanduser(), home.log
+    root, log = given_path(folder, "folder").expanduser(), home.log
     with publishing(home), locked(root):
         home.keep_erased(root)
         refuse_other_content(root, log, home.path)

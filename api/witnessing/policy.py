@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from ...adapters.imports.paths import given_path
 from ...adapters.imports.text import read_text
 from ...adapters.web.posting import is_address
 from ...domain.content.validation import Refused
@@ -14,7 +15,7 @@ from ..home import Home
 
 
 def read_policy(file: str | PathLike[str]) -> Policy:
-    path = Path(file).expanduser()
+    path = given_path(file, "policy").expanduser()
     if not path.exists():
         raise Refused(f"There is no witness policy at {path}.")
     return parse_policy(read_text(path, POLICY_BYTES), path)

@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
-from pathlib import Path
 
+from ...adapters.imports.paths import given_path
 from ...adapters.imports.text import read_text
 from ...adapters.web.posting import NoReply, post
 from ...domain.content.validation import Refused
@@ -27,7 +27,7 @@ def stamping_service(home: Home) -> str | None:
 
 def read_roots(file: str | PathLike[str]) -> list[bytes]:
     require_extra()
-    pem = read_text(Path(file).expanduser(), _ROOTS_BYTES)
+    pem = read_text(given_path(file, "stamp_roots").expanduser(), _ROOTS_BYTES)
     try:
         return roots_in(pem)
     except ValueError:

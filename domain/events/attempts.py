@@ -8,7 +8,18 @@ from msgspec import Struct
 
 from ..content.phrasing import SECOND, dollars, usd
 from ..content.texts import TextId
-from .base import Event, Narrator, PrivateText, Question, R, RawText, Terms, TextRole, Value
+from .base import (
+    Event,
+    Narrator,
+    PrivateText,
+    Question,
+    R,
+    RawText,
+    Terms,
+    TextRole,
+    Value,
+    quoting,
+)
 from .readings import Reading, ReadingNotes, Unreadable
 
 
@@ -216,7 +227,7 @@ class Answered(AttemptEnded, Generic[R], frozen=True, kw_only=True, tag="ask.ans
 
     def narrate(self, tell: Narrator) -> str:
         model = tell.wording.name(self.question.model)
-        return f"{model} {narrate_reading(self.question, self.reading, tell)}."
+        return quoting(f"{model} {narrate_reading(self.question, self.reading, tell)}")
 
 
 class Failed(AttemptEnded, frozen=True, kw_only=True, tag="ask.failed.v1"):

@@ -238,3 +238,8 @@ def _texts_in(value: Any, role: TextRole) -> Iterator[TextId]:
     elif value:
         for each in cast(Any, value).values() if isinstance(value, dict) else value:
             yield from _texts_in(each, role)
+
+
+def quoting(words: str) -> str:
+    """Ends a narration. After a quotation that has its own stop, it needs no second one."""
+    return words if words.endswith((".”", "!”", "?”", "…”")) else f"{words}."

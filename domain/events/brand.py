@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from ..content.phrasing import listed
 from ..content.texts import TextId
-from .base import Narrator, TextRole, Value
+from .base import Narrator, TextRole, Value, quoting
 from .site import SiteEvent
 
 PAGE_NAME, MOST_PAGES = "[a-z0-9][a-z0-9-]{0,59}", 12
@@ -53,4 +53,4 @@ class SiteBranded(SiteEvent, frozen=True, kw_only=True, tag="site.branded.v1"):
             self.podcast != Podcast() and "its own podcast details",
         )
         own = [each for each in parts if each]
-        return f"The site has {listed(own) if own else 'the default look'}."
+        return quoting(f"The site has {listed(own) if own else 'the default look'}")

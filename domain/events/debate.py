@@ -19,6 +19,7 @@ from .base import (
     Status,
     TextRole,
     Value,
+    quoting,
 )
 from .readings import Reading
 from .site import Method
@@ -87,7 +88,7 @@ class DebateStarted(Event, frozen=True, kw_only=True):
 
     def narrate(self, tell: Narrator) -> str:
         models = f" with {tell.wording.names(list(self.seats))}" if self.seats else ""
-        return f"{tell.text(self.by)} started “{tell.text(self.title)}”{models}."
+        return quoting(f"{tell.text(self.by)} started “{tell.text(self.title)}”{models}")
 
 
 class PauseReason(StrEnum):

@@ -20,6 +20,7 @@ from .base import (
     Terms,
     TextRole,
     Value,
+    quoting,
 )
 
 Phase = dict[Label, int | Label]
@@ -89,7 +90,7 @@ class SiteDescribed(SiteEvent, frozen=True, tag="site.described.v1"):
     def narrate(self, tell: Narrator) -> str:
         address = f", at {tell.text(self.url)}" if self.url else ""
         contact = f" Reports go to {tell.text(self.contact)}." if self.contact else ""
-        return f"The site is named “{tell.text(self.name)}”{address}.{contact}"
+        return quoting(f"The site is named “{tell.text(self.name)}”{address}") + contact
 
 
 class ModelSeated(SiteEvent, frozen=True, tag="model.seated.v1"):

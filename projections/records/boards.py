@@ -130,3 +130,10 @@ def labels_of(standings: Sequence[Any]) -> dict[str, str]:
         else f"{each.slug} ({ids[each.slug] or WITHHELD})"
         for each in standings
     }
+
+
+def as_of_sentence(position: int) -> str:
+    """Totals are dated by their own last event, so that no other event changes their bytes."""
+    if not position:
+        return "No event so far bears on these totals."
+    return f"As of log position {position}, the last event that bears on these totals."

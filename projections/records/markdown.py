@@ -12,10 +12,11 @@ from .format_view import FormatView
 from .influence import tell
 from .translation import Translator
 
-# The second line is what some renderers link or turn into emoji unasked.
+# The second line is what some renderers link or turn into emoji unasked. The colon of a time or
+# a ratio is neither, though a longer number may be: `:100:` and `:8ball:` are emoji.
 _SPECIAL = re.compile(
     r"[\\`*_\[\]<>&|~#${}^]"
-    r"|@|:(?=\S)|(?<=\bwww)\.",
+    r"|@|:(?=\S)(?!(?<=\d:)(?<!\d{3}:)(?:\d\d(?!\d)|\d(?!\w)))|(?<=\bwww)\.",
     re.IGNORECASE,
 )
 _LINE_START = re.compile(r"^(?:[-+=:]|\d{1,9}[.)])")

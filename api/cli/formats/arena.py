@@ -192,6 +192,8 @@ def experiments(as_json: bool, **filters: Any) -> None:
 
 
 def _experiments(found: Experiments) -> Iterator[str]:
+    from ....projections.records.boards import as_of_sentence
+
     rows = [
         (
             each.variant,
@@ -208,7 +210,7 @@ def _experiments(found: Experiments) -> Iterator[str]:
         yield from columns(("Variant", "Measure", "Of", "Value", "95% interval", "Debates"), rows)
     else:
         yield "There is no such ballot yet. `arena rejudge --variant` asks for them."
-    yield f"As of log position {found.as_of}."
+    yield as_of_sentence(found.as_of)
 
 
 @arena.command()

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ....adapters.imports.ballots import read_ballots
+from ....adapters.imports.paths import given_path
 from ....adapters.imports.verdicts import read_verdicts
 from ....domain.content.abridged import Abridged
 from ....domain.content.validation import Refused
@@ -137,7 +137,7 @@ def arena_agreement(
         return people_agreement(debates, audience, "audience", as_of)
     known = {r.id: [e.model for e in summary_in(r).debaters] for r in select(home, "arena").rows}
     tallies = defaultdict[str, Tally](Counter)
-    file = Path(ballots).expanduser()
+    file = given_path(ballots, "ballots").expanduser()
     for debate, side in read_verdicts(file, known, as_notices(watch)):
         tallies[debate][None if side is None else SIDES[side]] += 1
     return people_agreement(debates, tallies, "file", as_of)
@@ -153,7 +153,7 @@ def arena_rate(
         if not ballots.ballots:
             raise Refused("There are no ballots to rate.")
         return rate_ballots([each.ballot() for each in ballots.ballots])
-    rows = read_ballots(Path(ballots), as_notices(watch))
+    rows = read_ballots(given_path(ballots, "ballots"), as_notices(watch))
     return rate_ballots([Ballot(*row) for row in rows])
 
 

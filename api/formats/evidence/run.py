@@ -16,6 +16,7 @@ from ....adapters.formats.evidence.questions import (
     read_questions,
     refuse_rows,
 )
+from ....adapters.imports.paths import given_path
 from ....adapters.providers.http import CHARACTERS_PER_TOKEN
 from ....domain.content import limits
 from ....domain.content.models import Model
@@ -118,7 +119,7 @@ def run_evidence(
     """
     by = checked_name(by)
     options = first, seed, publish_documents, self_judging, method, hypothesis, measure, embargo
-    request = _Request(Path(questions), debaters, judges, protocols, *options)
+    request = _Request(given_path(questions, "questions"), debaters, judges, protocols, *options)
 
     async def work(runner: Runner) -> list[Run]:
         return await (await _launch(runner, request)).run_as_batch(runner, batch, at_once, by)
@@ -146,7 +147,7 @@ def estimate_evidence(
 ) -> CostEstimate:
     """The dry run of `run_evidence`."""
     options = first, seed, publish_documents, self_judging, method, hypothesis, measure, embargo
-    request = _Request(Path(questions), debaters, judges, protocols, *options)
+    request = _Request(given_path(questions, "questions"), debaters, judges, protocols, *options)
 
     async def work(runner: Runner) -> CostEstimate:
         return await estimate_launch(runner, await _launch(runner, request), batch)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from ....adapters.formats.panel.transcripts.voices import folded
+from ....adapters.imports.paths import given_path
 from ....domain.content.abridged import Abridged
 from ....domain.content.file_errors import naming_file
 from ....domain.content.texts import ERASED, TextId
@@ -120,7 +121,7 @@ def make_video(
     from ....projections.site.pictures.lettering import GAP, can_set
     from ....projections.site.snapshot import site_identity
 
-    episode, target = debate_in(home, debate_id, "panel"), Path(file).expanduser()
+    episode, target = debate_in(home, debate_id, "panel"), given_path(file, "file").expanduser()
     record, sound = _public_record(home, episode), home.audio.current(home.log, episode.id)
     if target.suffix.lower() != ".mp4" or target.is_dir() or not target.parent.is_dir():
         raise Refused(f"{target} must be a file that ends in .mp4, in a folder that exists.")

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ....adapters.formats.panel.transcripts import Hints, LeftOut, parse_day, read_transcripts
 from ....adapters.imports.columns import excerpt
+from ....adapters.imports.paths import given_path
 from ....domain.content.abridged import Abridged
 from ....domain.content.texts import ERASED
 from ....domain.content.validation import Refused, checked_name
@@ -71,7 +72,7 @@ def import_episodes(
     """
     by, show, drafts = checked_name(by), home.settings_or_defaults().site.name, home.drafts()
     hints = Hints(speakers, host, keep=frozenset(keep), leave_out=frozenset(leave_out))
-    transcripts, left_out = _read(home, Path(file), hints, question, number, date)
+    transcripts, left_out = _read(home, given_path(file, "file"), hints, question, number, date)
     notices = _notices(left_out)
     if not catalogue and any(each.number for each in transcripts):
         notices.append(
@@ -106,7 +107,7 @@ def preview_import(
 ) -> ImportPreview:
     """What `import_episodes` would log and leave out. It writes nothing, and needs no home."""
     hints = Hints(speakers, host, keep=frozenset(keep), leave_out=frozenset(leave_out))
-    transcripts, left_out = _read(home, Path(file), hints, question, number, date)
+    transcripts, left_out = _read(home, given_path(file, "file"), hints, question, number, date)
     if catalogue:
         _check_catalogue(transcripts, [*home.log.entries(of=PUBLISH.spans)] if home.has_log else [])
     if home.has_log:

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from ....adapters.formats.solutions.archive import FileDebate, NamedModel, read_archive
 from ....adapters.imports.columns import excerpt
+from ....adapters.imports.paths import given_path
 from ....domain.content.abridged import Abridged
 from ....domain.content.models import Model
 from ....domain.content.phrasing import DAY, counted, day_of
@@ -81,7 +81,7 @@ def import_solutions(
     if language:
         check_has_language(method_named(home, None, "solutions")[1], language)
     # Somewhere it is tomorrow already.
-    given = read_archive(Path(file).expanduser(), day_of(now() + DAY), notices.append)
+    given = read_archive(given_path(file, "file").expanduser(), day_of(now() + DAY), notices.append)
     given, runs = _distinct(given, notices.append), dict[str, Run]()
     if dry_run:
         new, known = _sifted(home.log, given, drafts) if home.has_log else (given, [])

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from zipfile import ZipFile
 
+from ....adapters.imports.paths import given_path
 from ....adapters.web.archives import add_file, open_archive
 from ....domain.content import limits
 from ....domain.content.abridged import Abridged
@@ -56,7 +57,7 @@ def bundle(
     It holds every event of the log, and the public texts of this batch alone. An author is
     "Family, Given", or an organisation's name.
     """
-    file, log = Path(to).expanduser(), home.log
+    file, log = given_path(to, "to").expanduser(), home.log
     if file.suffix.lower() != ".zip":
         raise Refused(f"A bundle is a zip archive. End the name {file} in .zip.")
     manifest = _manifest(find_batch(log, batch).id, title, authors)
@@ -118,7 +119,7 @@ def verify_bundle(
     """
     trusted, earlier = key_from(key), earlier_checkpoint(since)
     findings = findings_for(strict, policy, stamp_roots)()
-    with open_archive(Path(bundle).expanduser()) as files, _empty_log() as log:
+    with open_archive(given_path(bundle, "bundle").expanduser()) as files, _empty_log() as log:
         return audit_bundle(files, trusted, earlier, log, findings)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from ....adapters.imports.paths import given_path
 from ....domain.content.validation import Refused
 from ....log.durable import sync_folder, write_atomically
 from ....log.sqlite.clone import CloneLog
@@ -48,7 +49,7 @@ def clone(
     The clone keeps `policy` and `stamp_roots`, and each pull demands them too.
     """
     new_findings = findings_for(strict, policy, stamp_roots)
-    target, source = Path(folder).expanduser(), _lasting(site)
+    target, source = given_path(folder, "folder").expanduser(), _lasting(site)
     if target.resolve().is_relative_to(source):
         raise Refused(f"{target} is inside the site. Name another folder.")
     with _unfinished(target) as unfinished:
@@ -85,7 +86,7 @@ def site_of(home: Home) -> str:
 def _lasting(site: str | PathLike[str]) -> str:
     """A folder must be found again from wherever `pull` is run."""
     is_address = str(site).lower().startswith(("http://", "https://"))
-    return str(site).strip() if is_address else str(Path(site).expanduser().resolve())
+    return str(site).strip() if is_address else str(given_path(site, "site").expanduser().resolve())
 
 
 def _complete(log: CloneLog, checkpoint: Checkpoint) -> None:

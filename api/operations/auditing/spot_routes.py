@@ -2,10 +2,10 @@
 
 import re
 from os import PathLike
-from pathlib import Path
 
 from msgspec.structs import replace
 
+from ....adapters.imports.paths import given_path
 from ....adapters.providers.registry import KINDS
 from ....adapters.settings import load_settings
 from ....domain.content.models import Model
@@ -22,7 +22,7 @@ _ADD_IT = "Add that model to your own onrecord.toml, and name that file with --r
 class AuditorsRoutes:
     def __init__(self, home: Home, roster: str | PathLike[str] | None) -> None:
         # A home's settings are whoever's made it, and a key or a clone's mark can come with them.
-        file = Path(roster).expanduser() if roster else None
+        file = given_path(roster, "roster").expanduser() if roster else None
         self._own = load_settings(file).models if file else {}
         self.folder = file.parent if file else home.path  # where a roster's own paths start
         is_own = file and file.resolve() == home.settings_file.resolve() and home.key_file.exists()

@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from ....adapters.imports.paths import given_path
 from ....domain.content.abridged import Abridged
 from ....domain.content.file_errors import naming_file
 from ....domain.content.phrasing import listed
@@ -53,7 +54,7 @@ def save_table(
     at: Moment | None = None,
 ) -> Saved:
     """Writes that table as `csv`, `jsonl` or `parquet`. By default the file's ending says which."""
-    file = Path(to).expanduser()
+    file = given_path(to, "to").expanduser()
     wanted = format or file.suffix.lower().removeprefix(".")
     if (write := next((each for key, each in WRITERS.items() if key == wanted), None)) is None:
         wrong = f"There is no table format {format!r}" if format else f"{file} names no format"
@@ -97,7 +98,7 @@ def save_figures(
     """Writes each chart of the totals into the folder, as an SVG file that needs nothing else."""
     snapshot, format, scope = _chosen(home, batch, only, at)
     drawn = {
-        Path(folder, f"{name}-{chart.name}.svg").expanduser(): to_svg(chart)
+        given_path(folder, "folder").expanduser() / f"{name}-{chart.name}.svg": to_svg(chart)
         for name in ([format] if format else FORMAT_PAGES)
         for chart in FORMAT_PAGES[name].charts(snapshot, snapshot.select(name, scope))
     }

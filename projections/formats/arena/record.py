@@ -151,7 +151,8 @@ def verdict(record: ArenaRecord) -> Iterator[str]:
     for each in record.ballots:
         yield from (f"{record.name(each.model)} {mark}." for mark in marks(each))
     if named := sorted({record.name(turn.model) for turn in record.turns if turn.names_itself}):
-        yield f"Blindness may be broken: {listed(named)} named its own model or maker."
+        who = listed(named) + " each" * (len(named) > 1)
+        yield f"Blindness may be broken: {who} named its own model or maker."
 
 
 def lead(record: ArenaRecord) -> Iterator[str]:

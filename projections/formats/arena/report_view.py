@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from ...ratings.results import RATINGS, Estimate
+from ...records.boards import as_of_sentence
 from ...records.markdown import inline, text_table
 from ...records.output import columns
 from .findings import Finding
@@ -47,7 +48,7 @@ def _parts(report: Report) -> Iterator[tuple[str, Sequence[str], Answer | None]]
     """Each is a heading, the sentences under it, and any answer."""
     if report.plan:
         yield "Registered plan", plan_lines(report.plan), report.plan.answer
-    facts = f"Judged debates: {report.debates}. As of log position {report.as_of}."
+    facts = f"Judged debates: {report.debates}. {as_of_sentence(report.as_of)}"
     yield "Exploratory results", [facts, *report.notes], None
     for number, answer in enumerate(report.answers, 1):
         yield f"{number}. {answer.question}", (), answer

@@ -108,7 +108,7 @@ function result(page, judges, spoken) {
       "A turn was corrected after judging. The ballots are on the words as they were.",
     judges.length && judges.length < USUAL_JUDGES && `Only ${counted(judges.length, "judge")} sat, where the usual panel is ${USUAL_JUDGES}.`,
     judges.map((judge) => marks(debate, judge).map((mark) => `${page.name(judge)} ${mark}.`)),
-    named.length && `Blindness may be broken: ${listed(named)} named its own model or maker.`,
+    named.length && `Blindness may be broken: ${listed(named)}${named.length > 1 ? " each" : ""} named its own model or maker.`,
     isWhole(debate) && judges.map((judge) => grounds(page, judge)),
     judges.length && ["The ballots, with each judge's reasons", "The leaderboard"],
     shifts.length && [

@@ -16,7 +16,13 @@ from ...ratings.results import BallotLine, Rating
 from ...read_models.rows import Row, facet_key
 from ...read_models.selection import Selection
 from ...read_models.values import Counts
-from ...records.boards import board_heading, labels_of, left_out_lines, status_counts
+from ...records.boards import (
+    as_of_sentence,
+    board_heading,
+    labels_of,
+    left_out_lines,
+    status_counts,
+)
 from ...records.format_view import FormatView
 from ...records.markdown import block, inline, interventions, quoted, section, table, text_table
 from ...records.output import TextTable, columns, to_csv, wrapped
@@ -183,7 +189,7 @@ def leaderboard_notes(board: Leaderboard) -> Iterator[str]:
     if board.clustered_by:
         yield f"Ratings are fitted to ballots, with intervals clustered by {board.clustered_by}."
     yield from board.notes
-    yield f"As of log position {board.as_of}."
+    yield as_of_sentence(board.as_of)
 
 
 def leaderboard_csv(board: Leaderboard) -> str:

@@ -10,7 +10,7 @@ from ....domain.formats.evidence.state import EvidenceDebate
 from ...ratings.results import Estimate
 from ...read_models.rows import Row
 from ...read_models.selection import Selection
-from ...records.boards import board_heading, left_out_lines, status_counts
+from ...records.boards import as_of_sentence, board_heading, left_out_lines, status_counts
 from ...records.format_view import FormatView
 from ...records.markdown import block, bullets, inline, interventions, quoted, section, text_table
 from ...records.output import TextTable, columns, wrapped
@@ -198,4 +198,4 @@ def report_notes(report: EvidenceReport) -> Iterator[str]:
     if report.protocols:
         yield "Intervals are clustered by question. Gains are in points, paired by question."
     yield from report.notes
-    yield f"As of log position {report.as_of}."
+    yield as_of_sentence(report.as_of)

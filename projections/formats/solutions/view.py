@@ -12,7 +12,7 @@ from ....domain.formats.solutions.state import SolutionsDebate
 from ...read_models.rows import Row
 from ...read_models.selection import Selection
 from ...read_models.values import Counts
-from ...records.boards import board_heading, labels_of
+from ...records.boards import as_of_sentence, board_heading, labels_of
 from ...records.fields import GroupShown
 from ...records.format_view import FormatView
 from ...records.markdown import (
@@ -250,7 +250,7 @@ def totals_lines(board: Scoreboard) -> Iterator[str]:
     if board.left_out_by_batch:
         yield f"Debates left out with their batch: {board.left_out_by_batch}."
     yield f"Solutions: {board.solutions}. Comments: {board.comments}. Replies: {board.replies}."
-    yield f"As of log position {board.as_of}."
+    yield as_of_sentence(board.as_of)
 
 
 def caution_lines(board: Scoreboard) -> Iterator[str]:

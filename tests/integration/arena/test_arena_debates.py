@@ -113,6 +113,13 @@ def test_a_ballot_is_read_or_named_unreadable(site, provider, answer, flaw):
     assert flaw or (read["scores"]["affirmative"]["evidence"], read["stance_after"]) == (7.5, None)
 
 
+def test_two_debaters_each_name_their_own_model(site, provider):
+    for key in "ab":
+        provider.script(key, "speech", f"Lab-{key} built me. So says {key}.")
+    bout(site.configure("abcd"))
+    assert "Model-a and Model-b each named its own model" in site.markdown("arena-1")
+
+
 def test_reasoning_stays_out_of_the_debate_and_a_name_breaks_blindness(site, provider):
     provider.script("a", "speech", '<think>Secret plan.</think>As {"Lab-a"} built me. So says a.')
     site.configure("abcd", c={"lab": "lab-B"})

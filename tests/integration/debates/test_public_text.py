@@ -75,6 +75,13 @@ def test_any_text_stays_text_in_markdown(text):
         assert " ".join(span.content for span in spans).split() == inert(text).split()
 
 
+def test_only_the_colon_of_a_time_or_a_ratio_is_left_bare():
+    for text in ("At 09:00", "2026-01-02 23:59:59 UTC", "By 9:30am", "Odds of 3:1"):
+        assert markdown.inline(text) == markdown.block(text) == text
+    for text in ("1:100:1", "1:1234:5", "1:8ball:x", "1:smile:x", "a:10", "s3://x", "mailto:a"):
+        assert markdown.inline(text).count("\\:") == text.count(":")
+
+
 def test_a_match_in_the_usual_answer_is_withheld_and_the_solution_stands(site, provider):
     provider.script("a", "propose", solution("a", obvious="Write to ana@mail.nowhere."))
     run = site.configure("a").cli("solutions", "run", "--title", TITLE)
