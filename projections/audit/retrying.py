@@ -33,7 +33,10 @@ class CouldNotCheck(Refused):
 
 class PublishingUnderWay(CouldNotCheck):
     def __init__(self) -> None:
-        super().__init__("publishing is under way, or was cut short")
+        super().__init__(
+            "publishing is under way, or was cut short, or words were withheld and the site has "
+            "not been published since"
+        )
 
 
 class OlderCheckpoint(CouldNotCheck):

@@ -115,8 +115,9 @@ class Copies:
         self._tell(f"Updated {root}. If you upload it anywhere, do that again.", *done.warnings)
         if debates:
             self._tell(
-                f"It still lacks what is new in {what}, and so cannot be audited until you "
-                f"publish that: onrecord publish {root}"
+                f"The words are gone from it, but it lacks what is new in {what}. So its results "
+                "and totals are as they were, and it cannot be audited, until you publish that: "
+                f"onrecord publish {root}"
             )
 
     def _tell(self, *lines: str) -> None:

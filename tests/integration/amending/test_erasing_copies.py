@@ -81,8 +81,11 @@ def test_withholding_words_publishes_no_debate_that_is_newer_than_the_folder(sit
     site.cli("hide", site.json("note", "Another.")["position"], *WHY)
     assert b"Wombats" not in site.all_bytes(site.public)
     key = site.json("key")["key"]
-    assert "under way" in site.cli("verify", "--site", site.public, "--key", key, code=1).output
+    said = site.cli("verify", "--site", site.public, "--key", key, code=1).output
+    assert "words were withheld" in said
     assert site.audits_pass()
+    site.cli("publish", fresh := site.public.with_name("fresh"))
+    assert site.all_bytes(fresh) == site.all_bytes(site.public)
     assert b"Wombats" in site.all_bytes(site.public)
     assert not holds(site, site.public)
 
