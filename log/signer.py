@@ -129,12 +129,16 @@ class CheckpointSigner:
         if lost := self._missing_checkpoint():
             problem = f"{lost.size} events were signed in this home, and this log lacks some."
         elif self.is_unconfirmed_backup():
-            problem = "This log is a backup, and the original may have gone further."
+            problem = (
+                "This log is a backup, and the original may have signed more events since. "
+                f"Having {self._key_file.name} does not rule that out."
+            )
         else:
             return
         agree = f" {WITNESSES_MUST_AGREE}" if quorum_in_force(self._log).witnesses else ""
         raise Refused(
-            f"{problem} To sign it would start a second history. Put back the newer log, with its "
+            f"{problem} To sign it would start a second history under one key, which auditors "
+            "cannot tell from tampering. Put back the newer log, with its "
             f"{self._last_file.name}, or record the loss in public with {_REPLACE}.{agree}"
         )
 

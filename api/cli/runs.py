@@ -15,7 +15,7 @@ from ...adapters.providers.base import Preparing
 from ...domain.content.phrasing import dollars, inert, listed, one_line, readable_time
 from ...domain.events.attempts import Answered, Asked, Cause
 from ...domain.events.base import Status, tag_of
-from ...domain.events.debate import PauseReason
+from ...domain.events.debate import Paused, PauseReason
 from ...domain.log_format import codec
 from ...projections.formats.registry import VIEWS
 from ...projections.records.output import columns
@@ -64,7 +64,7 @@ def _run(
     several: bool,
     sum_up: Callable[[str], Iterable[str]] | None = None,
 ) -> list[Run]:
-    watch = LiveProgress(several=several)
+    watch = LiveProgress(several=several, explains_pauses=False)  # `conclude` does
     try:
         with watch:
             runs = work(watch)
@@ -121,11 +121,9 @@ def _advice(runs: list[Run], reasons: Reasons) -> Iterator[str]:
                 yield f"  The provider of {model} said: {reason}"
     resume = command(f"resume {paused[0].id}" if len(paused) == 1 else "resume")
     pauses = {run.pause.reason: run.pause for run in paused if run.pause}
-    for reason, remedy in _REMEDIES.items():
-        if reason in pauses:
-            yield f"Paused, as {pauses[reason].explanation}. {remedy}"
-    if PauseReason.OUTAGE in pauses:
-        yield f"Paused, as {pauses[PauseReason.OUTAGE].explanation}."
+    for reason, pause in pauses.items():
+        if not pause.blocked:
+            yield f"Paused, as {pause.explanation}. {_REMEDIES.get(reason, '')}".rstrip()
     rests = [run.rest_usd for run in paused if run.rest_usd]
     if len(rests) > 1:
         yield f"The rest of those {len(rests)} debates may cost {dollars(sum(rests))} at the most."
@@ -167,12 +165,13 @@ def status_line(run: Run) -> str:
 
 
 class LiveProgress:
-    def __init__(self, *, several: bool) -> None:
+    def __init__(self, *, several: bool, explains_pauses: bool = True) -> None:
         # With these on, rich would drop "[sic]" from a model's words and crash on "[/b]".
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         self._status = StatusLine("", console=self._console)
         self.reasons: dict[tuple[str, Cause], str] = {}
         self._several = several
+        self._explains_pauses = explains_pauses
         self._overall = Overall(0, 1)
         self._costs: dict[str, float] = {}
         self._cost = 0.0
@@ -228,7 +227,9 @@ class LiveProgress:
             return
         if self._overall.total <= _MOST_TOLD_IN_FULL or progress == "trouble":
             where = f"{debate_id}: " if self._several else ""
-            self._print(f"{where}{one_line(happened.text)}" + (f" {cost}" if spent else "") + said)
+            is_brief = happened.type == tag_of(Paused) and not self._explains_pauses
+            text = "Paused." if is_brief else one_line(happened.text)
+            self._print(f"{where}{text}" + (f" {cost}" if spent else "") + said)
 
     def _so_far(self) -> str:
         over, total = self._overall.over, self._overall.total

@@ -15,6 +15,7 @@ class Journal:
     def __init__(self, write: Callable[[Line], None]) -> None:
         self._write = write
         self._problems: dict[str, str] = {}
+        self._told: set[str] = set()  # each until any job gets past it: some are seldom tried
         self._failing: dict[str, tuple[Exception, int]] = {}  # with the time of the last try
         self._recovered: set[str] = set()
         self._lock = threading.Lock()
@@ -32,18 +33,23 @@ class Journal:
         self.tell("debate.ran", level, id=run.id, status=run.status, cost_usd=run.cost_usd, **why)
 
     def failed(self, job: str, error: Exception) -> None:
-        """Once for each problem, however often the job is tried."""
+        """Once for each problem, however many jobs meet it and however often."""
         cause = first_error(error)
         problem = f"{type(cause).__name__}: {cause}"
         with self._lock:
             self._failing[job] = cause, now()
-        if self._problems.get(job) != problem:
+            if self._problems.get(job) == problem:
+                return
+            self._told.discard(self._problems.get(job, ""))
+            is_new = problem not in self._told
+            self._told.add(problem)
             self._problems[job] = problem
+        if is_new:
             self.tell("job.failed", "error", job=job, why=problem)
 
     def recovered(self, job: str) -> None:
-        self._problems.pop(job, None)
         with self._lock:
+            self._told.discard(self._problems.pop(job, ""))
             self._failing.pop(job, None)
             self._recovered.add(job)
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from ..content.phrasing import duration, sentence
+from ..content.phrasing import after, duration, sentence
 from ..content.texts import TextId
 from ..events.base import (
     ANY_STREAM,
@@ -70,10 +70,11 @@ class RulesSet(CommunityEvent, frozen=True, kw_only=True, tag="people.rules-set.
     def narrate(self, tell: Narrator) -> str:
         if not self.is_open:
             return "The site was closed to people taking part."
+        ordered = f"{duration(self.notice)} after" if self.notice else "on"
         return (
             f"People may take part. The queue starts up to {self.debates_a_day} debates a day, "
-            f"and {self.debates_an_author} for one author, {duration(self.delay)} after an issue "
-            f"is posted or {duration(self.notice)} after a moderator's order."
+            f"and {self.debates_an_author} for one author, {after(self.delay)} an issue "
+            f"is posted or {ordered} a moderator's order."
         )
 
 

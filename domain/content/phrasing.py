@@ -87,3 +87,8 @@ def duration(microseconds: int) -> str:
     minutes = microseconds // (60 * SECOND)
     is_hours = minutes >= 60 and not minutes % 60
     return counted(minutes // 60, "hour") if is_hours else counted(minutes, "minute")
+
+
+def after(microseconds: int) -> str:
+    """Goes before a clause, as in "10 minutes after it is posted"."""
+    return f"{duration(microseconds)} after" if microseconds else "as soon as"

@@ -124,7 +124,9 @@ class TextProvenance:
             return self._both_ways(self._whole(self.entries[target]))
         posts = self.posts(target)
         if post not in posts:
-            names = f"Its posts are {', '.join(posts)}." if posts else "It has none."
+            receipt = self.entries[target].event.fields_with(TextRole.RECEIPT)
+            shown = [name for name in posts if name not in receipt]
+            names = f"Its posts are {', '.join(shown)}." if shown else "It has none."
             raise Refused(f"Position {target} has no post {post!r}. {names}")
         return self._both_ways(posts[post])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from litestar import Response, Router, get, post
 from litestar.exceptions import ClientException, NotFoundException, SerializationException
@@ -12,6 +12,7 @@ from litestar.types import ControllerRouterHandler
 from msgspec import Struct
 
 from ....domain.community.accounts import STAFF, Account, Role
+from ....domain.content.phrasing import listed
 from ....domain.content.validation import Refused
 from ....projections.read_models.people import written_by
 from ....projections.records.community import Discussion, PeopleTotals, issue_shown
@@ -79,11 +80,15 @@ def json_handler(action: type[Action]) -> HTTPRouteHandler:
         sending = key and Sending(home, data, key, is_form=False, bearer=token_of(request))
         return perform(request, data, sending or None)
 
+    async def check_body(request: AnyRequest) -> None:
+        await _require_json(request)
+        _refuse_unknown_fields(await request.json(), action.__struct_encode_fields__)
+
     handle.__annotations__["data"] = JSONBody[action]  # Litestar reads and documents the body by it
     return post(
         f"/api/v1/do/{action.slug}",
         status_code=200,
-        before_request=_require_json,
+        before_request=check_body,
         sync_to_thread=True,
         opt={ENDS_LOGIN: bool(action.login)},
         operation_id=action.slug,
@@ -101,6 +106,14 @@ async def _require_json(request: AnyRequest) -> None:
         raise ClientException("The body is nested too deeply. Send one flat object.") from None
     except (SerializationException, UnicodeError):
         raise ClientException("The body is not JSON in UTF-8.") from None
+
+
+def _refuse_unknown_fields(body: object, known: Sequence[str]) -> None:
+    """The decoder would refuse them too, but would not say which fields there are."""
+    for name in cast(dict[str, object], body) if isinstance(body, dict) else ():
+        if name not in known:
+            advice = f"The valid fields are {listed(known)}." if known else "Send {}."
+            raise ClientException(f"The body has an unknown field {name[:80]!r}. {advice}")
 
 
 @get("/api/v1/issues", sync_to_thread=True, summary="People's issues, in order of posting")

@@ -80,9 +80,8 @@ class PostIssue(_Worded, frozen=True):
     def run(self, call: Call) -> Done:
         made = post_issue(call.home, call.account, self.wording, wants_debate=self.wants_debate)
         rules = community_at(call.home.log).rules
-        due = (
-            f" Its debate is due in {duration(rules.delay)}." if rules and self.wants_debate else ""
-        )
+        when = f"in {duration(rules.delay)}" if rules and rules.delay else "now"
+        due = f" Its debate is due {when}." if rules and self.wants_debate else ""
         return Done(f"The issue is posted.{due}", f"issues/{made}/", made)
 
 

@@ -9,7 +9,7 @@ from ....domain.community import events as ev
 from ....domain.community.queue import ranked, waiting
 from ....domain.community.rules import why_closed
 from ....domain.community.state import FEWEST_ANSWERS, CommunityState
-from ....domain.content.phrasing import duration
+from ....domain.content.phrasing import after
 from ....domain.engine.debate import Debate
 from ....domain.events.base import kind_of
 from ...read_models.issue_lists import FACETS, issues_with
@@ -105,7 +105,7 @@ def _issues(snapshot: Snapshot) -> Iterator[Page | Section]:
         issues = [issue_shown(community, issue, gate) for issue, _ in waiting(community)]
         delayed = dict.fromkeys(name for name, _ in community.delays.values())
         topics = (topic_shown(community, community.suggestions[name], gate) for name in delayed)
-        return {"issues": issues, "topics": [t for t in topics if t.waiting], "span": duration}
+        return {"issues": issues, "topics": [t for t in topics if t.waiting], "after": after}
 
     def own(name: str) -> list[Page]:
         context = partial(people_context, snapshot, name)

@@ -74,7 +74,10 @@ def test_a_backup_is_a_whole_home_without_the_key(site, tmp_path):
     assert "inside the home" in site.refusal("backup", site.path / "copy")
 
     shutil.copy(site.path / "signing.key", copy.path)
-    assert "is a backup" in copy.refusal("note", "n")
+    said = copy.refusal("note", "n")
+    assert "is a backup" in said
+    assert "Having signing.key does not rule that out" in said
+    assert "cannot tell from tampering" in said
     shutil.copy(site.path / "last.checkpoint", copy.path)
     copy.cli("note", "Nothing was lost.")
     assert copy.json("verify")["notes"] == []
