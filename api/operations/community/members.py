@@ -85,7 +85,7 @@ def reinstate_account(home: Home, login: str, reason: str, *, by: str = "operato
     with acting(home) as act:
         if not (account := current(home, account)).is_suspended:
             raise Refused(f"{account.name} is not suspended.")
-        if is_moderators(by) and home.accounts.suspender(account.id) is Role.ADMIN:
+        if not may_reinstate(home, account, by):
             raise NotAllowed("An admin suspended that account, so only an admin can reinstate it.")
         entry = _rule(act, account, "reinstated", reason, by)
         with home.changing_account(account.id):
@@ -114,6 +114,10 @@ def suspension_of(home: Home, account: Account) -> Decided | None:
         ):
             return as_decided(home.log, entry)
     return None
+
+
+def may_reinstate(home: Home, account: Account, by: str) -> bool:
+    return not (is_moderators(by) and home.accounts.suspender(account.id) is Role.ADMIN)
 
 
 def _role_of(signature: str) -> Role:

@@ -20,7 +20,7 @@ from ...monitoring.to_do import ToDo, get_to_do
 from ...operations.amending.hiding import would_allow
 from ...operations.community import reading
 from ...operations.community.inspecting import Hides, Item, inspect_entry, list_hides
-from ...operations.community.members import find_member, suspension_of
+from ...operations.community.members import find_member, may_reinstate, suspension_of
 from ...operations.community.reading import (
     Operations,
     get_operations,
@@ -222,9 +222,9 @@ def item_page(
     with suppress(Refused):  # its account may have been deleted
         member = found.author and find_member(home, found.author.id)
     heading = f"Position {found.position}" if found.position else found.stream
-    return own_page(
-        request, viewer, "console/item.html", heading=heading, item=found, member=member
-    )
+    can_reinstate = member and may_reinstate(home, member, call_of(request).by)
+    context = {"heading": heading, "item": found, "member": member, "can_reinstate": can_reinstate}
+    return own_page(request, viewer, "console/item.html", **context)
 
 
 @get("/console/hidden", sync_to_thread=True, include_in_schema=False)
@@ -243,7 +243,8 @@ def topics_page(request: AnyRequest, home: GivenHome, viewer: GivenViewer) -> Re
 
 @get("/console/members", sync_to_thread=True, include_in_schema=False)
 def members_page(request: AnyRequest, home: GivenHome, viewer: GivenViewer) -> Response[bytes]:
-    found = home.accounts.suspended()
+    by = call_of(request).by
+    found = [(each, may_reinstate(home, each, by)) for each in home.accounts.suspended()]
     return own_page(request, viewer, "console/members.html", heading="Members", suspended=found)
 
 

@@ -8,6 +8,7 @@ from onrecord import api
 from onrecord.api.operations.community import accounts, members
 from onrecord.projections.read_models.community import community_at
 from support.people import PASSWORD
+from support.web import live
 
 NEW = "a newer password"
 OLD_WORDS = "Ask Quixote Zebrowski"
@@ -140,6 +141,19 @@ def test_only_an_admin_ends_an_admins_suspension(town):
     api.suspend_account(home, "spam", "Adverts.", by=moderator)
     api.reinstate_account(home, "spam", "Forgiven.", by="Jo (moderator)")
     assert town.site.audits_pass()
+
+
+def test_reinstating_is_offered_only_to_those_who_may(town):
+    home = town.open().home
+    staff = [town.person(role, role) for role in ("moderator", "admin")]
+    issue = town.post(town.person("spam"))
+    with live(town.site) as client:
+        for suspender, offered in zip(staff, ([True, True], [False, True]), strict=True):
+            api.suspend_account(home, "spam", "Adverts.", by=suspender.signature)
+            for page in ("console/members", f"console/item?target={issue}"):
+                cookies = ({"cookie": f"onrecord={accounts.begin_login(home, e)}"} for e in staff)
+                seen = [client.get(page, headers=each).raise_for_status().text for each in cookies]
+                assert ["do/reinstate" in each for each in seen] == offered
 
 
 @pytest.mark.parametrize("source", ["the home", "the site"])
