@@ -19,6 +19,7 @@ from ..events.base import (
     SubjectText,
     TextRole,
     kind_of,
+    quoting,
 )
 
 # The rules have one stream. Each of the others is its kind and a number, such as issue-3.
@@ -166,7 +167,7 @@ class IssuePosted(IssueWording, frozen=True, kw_only=True, tag="issue.posted.v1"
     wants_debate: bool
 
     def narrate(self, tell: Narrator) -> str:
-        return f"{self.author} posted {tell.stream}: “{tell.text(self.title)}”."
+        return quoting(f"{self.author} posted {tell.stream}: “{tell.text(self.title)}”")
 
 
 class IssueEdited(IssueWording, frozen=True, kw_only=True, tag="issue.edited.v1"):
@@ -294,7 +295,9 @@ class SolutionPosted(Posted, frozen=True, kw_only=True, tag="post.solution.v1"):
         return {"title": self.title, "body": self.body}
 
     def narrate(self, tell: Narrator) -> str:
-        return f"{self.author} posted a solution to {self.subject}: “{tell.text(self.title)}”."
+        return quoting(
+            f"{self.author} posted a solution to {self.subject}: “{tell.text(self.title)}”"
+        )
 
 
 class CommentPosted(Posted, frozen=True, kw_only=True, tag="post.comment.v1"):
@@ -329,7 +332,7 @@ class TopicSuggested(CommunityEvent, frozen=True, kw_only=True, tag="suggestion.
     resolution: SubjectText
 
     def narrate(self, tell: Narrator) -> str:
-        return f"{self.author} suggested the topic “{tell.text(self.resolution)}”."
+        return quoting(f"{self.author} suggested the topic “{tell.text(self.resolution)}”")
 
 
 class TopicEdited(CommunityEvent, frozen=True, kw_only=True, tag="suggestion.edited.v1"):
