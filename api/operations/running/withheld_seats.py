@@ -22,8 +22,8 @@ def require_review(log: Log, reviewed: int) -> None:
     if (position := max(_acts_on_seats(log, reviewed), default=0)) > reviewed:
         raise Refused(
             "A model's settings may hold words that were hidden or redacted at position "
-            f"{position}, so they were not logged again. Take those out of onrecord.toml. "
-            f"Then set `reviewed = {position}` under [site]."
+            f"{position}, so they were not logged again. Take those out of onrecord.toml and of "
+            f"every page that it names. Then set `reviewed = {position}` under [site]."
         )
 
 
