@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -34,6 +35,19 @@ def _own_environment(monkeypatch):
     monkeypatch.setenv("CLOUDFLARE_API_TOKEN", KEY)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("ONRECORD_CLOCK_IS_RIGHT", "1")  # many tests move it
+
+
+@pytest.fixture(autouse=True)
+def _sqlite_keeps_deleted_bytes(monkeypatch):
+    """As most builds do. Debian's clears them unasked, which would hide a leak."""
+    connect = sqlite3.connect
+
+    def plainly(*args, **options):
+        connection = connect(*args, **options)
+        connection.execute("PRAGMA secure_delete=OFF")
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", plainly)
 
 
 def pytest_generate_tests(metafunc):

@@ -30,6 +30,7 @@ class SiteLedger:
     def __init__(self, file: Path) -> None:
         self._connection = sqlite3.connect(file)
         self._run = self._connection.execute
+        self._run("PRAGMA secure_delete=ON")  # a path may hold a hash of words that were erased
 
     def close(self) -> None:
         self._connection.close()
