@@ -66,7 +66,7 @@ class Provider:
         # At these prices an ask reserves a little over $0.033, and then costs COST.
         self.prices = {key: {"prompt": "1e-7", "completion": "1e-6"} for key in KEYS}
         self.listing_status, self.listings = 200, 0
-        self.billed = {}  # dollars, by a response's id
+        self.late_costs = {}  # dollars, by a response's id
         self._scripts = defaultdict(deque)
         self._closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -131,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         provider = self.server.provider
-        if cost := provider.billed.get(self.path.partition("/generation?id=")[2]):
+        if cost := provider.late_costs.get(self.path.partition("/generation?id=")[2]):
             self._send(Response([json.dumps({"data": {"total_cost": cost}}).encode()]))
             return
         provider.listings += 1

@@ -95,7 +95,7 @@ def _solutions(site, provider, news):
 
     archive.imported(site, archive.archived(1))
     dropped = stream("Half an answer", id="gen-1")
-    dropped.chunks, dropped.drop, provider.billed["gen-1"] = dropped.chunks[:2], True, COST
+    dropped.chunks, dropped.drop, provider.late_costs["gen-1"] = dropped.chunks[:2], True, COST
     provider.script("a", "propose", dropped)
     ends = (datetime.now(UTC) - timedelta(days=6)).isoformat()
     site.debate("--models", "a", "--embargo", ends, title="Parks are dark at night")

@@ -204,7 +204,8 @@ def _extended(
         if unpicked:
             raise Refused(
                 f"{batch.id} was picked, and lacks {counted(unpicked, 'debate')} of its own "
-                f"matrix. Add --pick N, or first run those with `--extend {batch.id}` alone."
+                "tournament. Add --pick N, or first run those with "
+                f"`--extend {batch.id}` alone."
             )
     return extended
 

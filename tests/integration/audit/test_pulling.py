@@ -122,6 +122,7 @@ def test_a_pull_says_what_withheld_text_kept_it_from_checking(site):
     site.debate()
     clone = clone_of(site)
     site.cli("hide", position_of(site.debate(title="Buses"), "a", "critique"), "--reason", "r")
+    site.publish()
     assert "from being checked in full" in clone.json("pull")["notes"][0]
     site.debate(title="Trains")
     site.publish()

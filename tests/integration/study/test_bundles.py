@@ -130,7 +130,10 @@ CHEATS = {
     "a reason": (_edit("log/texts/000.jsonl", _without_lines(b"It was wrong")), "texts"),
     "the batch": (_edit("bundle.json", lambda d: d.replace(b"batch-1", b"batch-2")), "texts"),
     "no batch": (_edit("bundle.json", lambda d: d.replace(b"batch-1", b"batch-9")), "texts"),
-    "a release": (_edit("bundle.json", lambda d: d.replace(b'"1.', b'"9.')), "projections"),
+    "a release": (
+        _edit("bundle.json", lambda d: d.replace(b'cord": "', b'cord": "9')),
+        "projections",
+    ),
 }
 
 
