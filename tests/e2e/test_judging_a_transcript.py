@@ -104,7 +104,8 @@ def test_the_button_verifies_every_kind_of_page(site, provider, page, debates):
     words = "--protocols", "consultancy", "--publish-documents", "--at-once", "1"
     run(site, *words, table=ONE, debaters="a", code=3)
     run(site, "--protocols", "blind", table=questions(1, document=""))
-    run(site, "--protocols", "debate", "--embargo", "release", table=ONE, debaters="a")
+    unasked = questions(1, question="What did the last barge carry?")
+    run(site, "--protocols", "debate", "--embargo", "release", table=unasked, debaters="a")
 
     (unread,) = (each["position"] for each in debate["attempts"] if each["unreadable"])
     reading = {"answer": "B", "confidence": 70, "sentence": "I pick B. I am 70 percent sure."}
