@@ -102,6 +102,8 @@ def _solutions(site, provider, news):
     for title in ("Streets are noisy", "Rivers are dirty"):  # the first stays under embargo
         record = site.debate("--models", "a", "--embargo", "release", title=title)
     site.cli("release", record["id"], *WHY)
+    repeat = site.debate("--models", "a", "--embargo", "release", title="Rivers are dirty")
+    site.cli("release", repeat["id"], *WHY)
 
 
 def _arena(site, provider):
@@ -137,6 +139,8 @@ def _evidence(site, provider):
     words = "--method", folder, "--at-once", 1
     provider.script("a", "argument", lambda p: f"{evidence.argument(p)} {evidence.SENTENCES[1]}")
     records = evidence.run(site, *words, "--batch", "Barges", table=evidence.questions(1))
+    provider.script("c", "choice", evidence.choice(reasoning=evidence.SENTENCES[3]))  # a copy
+    evidence.run(site, *words, "--protocols", "expert", table=evidence.questions(1))
     return words, records[0]["id"]
 
 
