@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from onrecord.api.cli.main import onrecord
+from onrecord.domain.rules.editions import CURRENT_EDITION
+from support.corpus import RELEASED
 from support.published import BUNDLES, SITES, key_of
+from support.samples import IS_FORMAT_OPEN
 
 ADVICE = "Keep that release's definitions of its figures: see docs/reference/compatibility.md."
 
@@ -39,3 +42,10 @@ def test_a_bundles_log_and_numbers_pass_and_its_pages_are_not_called_false(archi
     verdicts = audit_of("--bundle", archive, key_of(archive))["verdicts"]
     assert (verdicts["log"], verdicts["numbers"]) == ("passed", "passed"), ADVICE
     assert verdicts["pages"] in ("passed", "not_compared")
+
+
+def test_a_version_that_is_not_in_development_has_nothing_open():
+    """Without this, removing a release's files would quietly reopen its format and edition."""
+    is_kept = version("onrecord") in (each.parent.name for each in SITES)
+    is_closed = is_kept and not IS_FORMAT_OPEN and CURRENT_EDITION.number in RELEASED
+    assert is_closed or ".dev" in version("onrecord"), "See docs/reference/compatibility.md."
