@@ -68,7 +68,8 @@ class FaultRun:
         for each in (self.journal, self.site, self.home, self.provider):
             each.close()
 
-    def run(self, debates, calm_s, patience_s):
+    def run(self, debates, calm_s, patience_s, quick_rounds=0):
+        """`quick_rounds` come first, since a whole publish and its audits outlast the debates."""
         self._queue(debates)
         api.add_account(self.home, "warden", "correct horse battery", role="admin")
         api.publish(self.home, self.site.public)
@@ -80,13 +81,12 @@ class FaultRun:
         while len(self._answers()) < len(faults):
             assert time.monotonic() < deadline, "no worker began"
             time.sleep(0.1)
-        while self.done.total() < len(faults) or self._left_to_workers():
+        quick = [each for each in faults if each not in (self._kill_publish, self._kill_backup)]
+        for _ in range(quick_rounds):
+            self._cause(quick, calm_s)
+        while not self.done["kill_publish"] or self._left_to_workers():
             assert time.monotonic() < deadline, f"no worker took {self._left_to_workers()}"
-            for fault in self.chance.sample(faults, len(faults)):
-                time.sleep(self.chance.uniform(0, 2 * calm_s))
-                self._acknowledge()
-                fault()
-                self.done[fault.__name__.strip("_")] += 1
+            self._cause(faults, calm_s)
             # Or the operator's own acts would keep making work.
             faults = faults if len(self._left_to_workers()) > WORKERS else [self._kill, self._wait]
         wait_until(lambda: all(map(self._has_started, self.workers)), 120)
@@ -96,6 +96,13 @@ class FaultRun:
             worker.wait()
         self.done["resumed by the operator"] = len(api.resume_all(self.home))
         return self._check(debates)
+
+    def _cause(self, faults, calm_s):
+        for fault in self.chance.sample(faults, len(faults)):
+            time.sleep(self.chance.uniform(0, 2 * calm_s))
+            self._acknowledge()
+            fault()
+            self.done[fault.__name__.strip("_")] += 1
 
     def _queue(self, debates):
         """Each is left as a run that was interrupted leaves it."""
@@ -264,7 +271,8 @@ def main(seed=1, debates=200):
                 closing(FaultRun(Path(folder) / "home", seed, server)) as run,
             ):
                 run.provider.delay_s = 3  # or the debates end before the faults come round again
-                print(name, json.dumps(run.run(debates, calm_s=1, patience_s=1_800)), flush=True)
+                happened = run.run(debates, calm_s=1, patience_s=1_800, quick_rounds=5)
+                print(name, json.dumps(happened), flush=True)
 
 
 if __name__ == "__main__":
