@@ -24,8 +24,8 @@ from .responses import AnyRequest
 
 _OURS = (StorageFailed, AccountsFailed, DamagedText)
 _FOR_A_TERMINAL = re.compile(r"`onrecord |(?<!\S)--[a-z]|Ctrl-C")
-_QUOTED = re.compile(r"“[^”]*”|(?<!\w)'[^']*'")
-_SENTENCE = re.compile(r"(?:“[^”]*”|.)+?(?:\.(?:\s+|\Z)|\n|\Z)", re.DOTALL)
+_QUOTED = re.compile(r"“[^”]*+(?:”|\Z)|(?<!\w)'[^']*'")
+_SENTENCE = re.compile(r"(?:“[^”]*+(?:”|\Z)|.)+?(?:\.(?:\s+|\Z)|\n|\Z)", re.DOTALL)
 
 
 class Problem(Struct, frozen=True):
